@@ -1,0 +1,15 @@
+# Each NAME_command.cc defines `Command NameCommand()`, and the binary offers every one.
+file(GLOB command_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cc)
+foreach(file ${command_files})
+  string(REGEX MATCH "^(.)(.*)_command" match ${file})
+  string(TOUPPER ${CMAKE_MATCH_1} initial)
+  string(APPEND declarations "Command ${initial}${CMAKE_MATCH_2}Command();\n")
+  string(APPEND calls "${initial}${CMAKE_MATCH_2}Command(), ")
+endforeach()
+configure_file(commands.cc.in commands.cc @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(hindsight ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commands.cc)
+get_property(libraries GLOBAL PROPERTY hindsight_libraries)
+target_link_libraries(hindsight PRIVATE ${libraries} CLI11::CLI11 spdlog::spdlog)
+set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS HINDSIGHT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,36 @@
+// A command describes its flags as data. Only main.cc sees CLI11, which is slow to compile.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lib/base/status.h"
+
+namespace hindsight {
+
+struct Flag {
+  std::string name;  // "--config", or "file" for a positional one.
+  std::string help;
+  // Points into state that the command's `run` keeps alive. A bool is a switch; a vector repeats.
+  std::variant<bool*, int64_t*, double*, std::string*, std::optional<int64_t>*,
+               std::optional<double>*, std::vector<double>*, std::vector<std::string>*>
+      target;
+  bool required = false;
+  std::vector<std::string> choices;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags;
+  std::function<absl::Status()> run;
+  std::vector<Command> subcommands;
+};
+
+std::vector<Command> AllCommands();
+
+}  // namespace hindsight

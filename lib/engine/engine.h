@@ -1,0 +1,75 @@
+// Joins events and counts them into panes.
+//
+// Invariant: the state is a function of the set of events, not of their order or batching. The
+// exceptions are all decided on admission: repeats that disagree, places under a cap, expiry,
+// events from the future, and the config in force. Not thread-safe: one thread drives it, and
+// others read snapshots. After a call fails in the store, drop the engine and open it again from
+// the last checkpoint.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lib/base/status.h"
+#include "lib/config/settings.h"
+#include "lib/engine/snapshot.h"
+#include "lib/engine/store.h"
+#include "lib/event/event.h"
+
+namespace hindsight {
+
+struct Admission {
+  Time wall;                // Events over an hour ahead of it are rejected.
+  Time before = kForever;   // Events from this time on do not exist (`replay --as-of`).
+  bool accept_old = false;  // Nothing counts as expired (`import`).
+};
+
+class MonitorState;
+
+class Engine {
+ public:
+  // Resumes from what `store`, which outlives the engine, has saved. Writes nothing.
+  static absl::StatusOr<std::unique_ptr<Engine>> Open(std::vector<MonitorSettings> monitors,
+                                                      Store& store);
+  ~Engine();
+
+  // Keeps all state, that of removed monitors too. A change that cannot be honoured is an
+  // InvalidArgument that names the key, and changes nothing.
+  absl::Status Reconfigure(std::vector<MonitorSettings> monitors);
+
+  // `monitor` is a place in the list of settings.
+  absl::Status Apply(size_t monitor, const EventBatch& batch, const Admission& admission);
+
+  // Promises that no snapshot will be taken at an earlier time, so panes may merge. Nothing
+  // expires. Call it as early as the time is known: rows then go straight to their last pane.
+  absl::Status Foresee(Time at_least);
+  // Sets the clock, which never goes back, and lets rows past the horizon and grace expire.
+  absl::Status Advance(Time as_of);
+  Time as_of() const { return as_of_; }  // kNever until the first Advance.
+  Time latest_event() const;
+
+  void RecordLoss(size_t monitor, Loss loss);
+  // The time of the oldest label left on a trimmed topic. Call it before applying events.
+  void RecordTrimmedLabels(size_t monitor, Time oldest);
+
+  // The state at the latest time given to Foresee or Advance. It copies no tally.
+  absl::StatusOr<Snapshot> TakeSnapshot();
+
+  // Saves the state and the caller's `also` (offsets, say) in one commit, and frees the memory of
+  // both rows and tallies. The engine's own names start with "e/".
+  absl::Status Checkpoint(std::vector<Change> also = {});
+  // What a checkpoint would free, the store's share included.
+  size_t unsaved_bytes() const;
+
+ private:
+  explicit Engine(Store& store);
+
+  Store& store_;
+  std::vector<std::unique_ptr<MonitorState>> monitors_;  // Configured ones first, in order.
+  size_t configured_ = 0;
+  Time as_of_ = kNever;
+  Time foreseen_ = kNever;
+};
+
+}  // namespace hindsight

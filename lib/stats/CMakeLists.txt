@@ -1,0 +1,1 @@
+hindsight_library(stats base Eigen3::Eigen)

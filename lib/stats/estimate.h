@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace hindsight {
+
+// A figure that is right or absent. Intervals are 95%; an absent value may keep them as bounds.
+struct Estimate {
+  std::optional<double> value;
+  std::optional<double> lower;
+  std::optional<double> upper;
+  std::optional<double> error_bound;  // The most that a sketch can differ from the exact figure.
+  std::string_view method;            // A literal.
+  std::string reason;                 // Why there is no value.
+
+  static Estimate Undefined(std::string why) { return {.reason = std::move(why)}; }
+};
+
+}  // namespace hindsight

@@ -1,0 +1,57 @@
+// Rows with an outcome, weighed: all that a statistic sees. A basis is a way to make one.
+#pragma once
+
+#include <array>
+#include <vector>
+
+namespace hindsight {
+
+struct Cells {
+  double tp = 0;
+  double fp = 0;
+  double fn = 0;
+  double tn = 0;
+};
+
+// Scores are oriented: higher is more likely positive.
+struct Bucket {
+  double score = 0;   // Its middle, or the one score it holds.
+  double lowest = 0;  // The cut-off that flags this bucket and those above.
+  double positives = 0;
+  double negatives = 0;
+  double unlabelled = 0;  // Rows that the table leaves without an outcome.
+  double rows = 0;        // Unweighted, with an outcome or not: what a queue would hold.
+};
+
+struct CalibrationBin {
+  double rows = 0;
+  double positives = 0;
+  double score_sum = 0;
+};
+
+struct LossSums {
+  double sum = 0;
+  double sum_of_squares = 0;
+};
+
+struct Table {
+  Cells cells;
+  // Per cell, the sum of squared weights, times any design effect: the variance of the cell.
+  // Equal to `cells` for plain counts; otherwise it sets the effective sample sizes.
+  Cells variances;
+  Cells amounts;
+  bool has_amounts = false;
+
+  double all_rows = 0;  // With an outcome or not.
+  double flagged_rows = 0;
+
+  std::vector<Bucket> buckets;  // By rising score.
+  bool exact = true;            // Each bucket holds one score.
+
+  bool probability = true;  // Otherwise what follows is empty.
+  std::array<CalibrationBin, 10> bins;
+  LossSums brier;
+  LossSums log_loss;
+};
+
+}  // namespace hindsight

@@ -1,0 +1,1 @@
+hindsight_library(test_support base GTest::gmock)
