@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/base/status.h"
 #include "lib/config/settings.h"
@@ -45,6 +46,9 @@ class Decoder {
 
   // Whether Message::headers is read at all; collecting them has a cost.
   virtual bool needs_headers() const = 0;
+
+  // From now on, appends to `ids` the id of each prediction or label that joins a batch, as text.
+  virtual void RecordIds(std::vector<std::string>* ids) = 0;
 };
 
 // `monitor` and `schemas` (null where no stream needs one) outlive the decoder.
