@@ -1,0 +1,1 @@
+hindsight_library(store engine PkgConfig::rocksdb spdlog::spdlog Threads::Threads)
