@@ -16,7 +16,7 @@ struct Estimate {
   std::string_view method;            // A literal.
   std::string reason;                 // Why there is no value.
 
-  static Estimate Undefined(std::string why) { return {.reason = std::move(why)}; }
+  static Estimate Undefined(std::string_view why) { return {.reason = std::string(why)}; }
 };
 
 }  // namespace hindsight
