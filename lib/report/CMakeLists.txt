@@ -1,0 +1,1 @@
+hindsight_library(report maturity prometheus-cpp::core)

@@ -1,0 +1,24 @@
+// The read-only API and the page, apart from any transport.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "lib/engine/snapshot.h"
+
+namespace hindsight {
+
+using Query = std::multimap<std::string, std::string>;  // Decoded.
+
+struct ApiResponse {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+};
+
+// Answers `/` and every path under `/api/`; any other is a 404. With no snapshot, as while the
+// daemon catches up, whatever needs one is a 503. Safe to call on several threads.
+ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot);
+
+}  // namespace hindsight

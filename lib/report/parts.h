@@ -1,0 +1,28 @@
+// The lists of what a report is made of. A new basis, section or endpoint is a file and a line.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "lib/report/report.h"
+#include "lib/report/route.h"
+
+namespace hindsight {
+
+struct FamilyGroup {
+  std::string_view title;
+  Families families;
+};
+
+// Null for a basis that is not offered.
+ViewStep BasisStep(Basis basis);
+// Run in order on each view, after its basis.
+std::vector<ViewStep> ViewSteps();
+// Run in order on each monitor's report, unless its scope wants no sections.
+std::vector<ReportStep> ReportSteps();
+std::vector<const Route*> Routes();
+// Every family but those of the catalogue's metrics.
+std::vector<FamilyGroup> FamilyGroups();
+
+}  // namespace hindsight

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "lib/engine/snapshot.h"
+#include "lib/report/json_writer.h"
+
+namespace hindsight {
+
+struct Report;
+
+inline constexpr auto kReportFormats =
+    std::to_array<std::string_view>({"text", "json", "prometheus", "html", "csv"});
+
+// The whole report of a snapshot, in one of those formats.
+absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink);
+
+absl::Status WriteJson(const Report& report, JsonWriter& json);
+absl::Status WriteCsv(const Report& report, const TextSink& sink);
+std::string RenderText(const Report& report);
+
+}  // namespace hindsight

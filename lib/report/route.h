@@ -1,0 +1,52 @@
+// What an endpoint is written against. lib/report/parts.cc lists the routes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "lib/report/api.h"
+#include "lib/report/report.h"
+
+namespace hindsight {
+
+// InvalidArgument is answered with 400, NotFound with 404, FailedPrecondition with 422.
+class Request {
+ public:
+  Request(const Query& query, const Snapshot& snapshot) : query_(query), snapshot_(snapshot) {}
+
+  const Snapshot& snapshot() const { return snapshot_; }
+  std::optional<std::string> Text(const std::string& name) const;
+  absl::StatusOr<std::optional<double>> Number(const std::string& name) const;  // Finite.
+
+  // The monitor named, by default the first.
+  absl::StatusOr<std::shared_ptr<Reading>> Monitor() const;
+  // The view named: by default `(acting)`, all rows, the longest finite window and `observed`.
+  absl::StatusOr<ViewKey> Key(const Reading& reading) const;
+  // That view, weighed, with no metrics. FailedPrecondition where it has no table.
+  absl::StatusOr<Draft> Drafted(Reading& reading) const;
+
+ private:
+  const Query& query_;
+  const Snapshot& snapshot_;
+};
+
+struct Parameter {
+  std::string_view name;
+  std::string_view help;
+  bool number = false;
+};
+
+// Every route also takes monitor, model, window, basis, slice, value and class. Any other
+// parameter is refused. The OpenAPI description is made from these.
+struct Route {
+  std::string_view path;  // Such as "/api/v1/curves".
+  std::string_view summary;
+  // Writes the members of the answer's one object. After a failure they are discarded.
+  absl::Status (*answer)(const Request& request, JsonWriter& json);
+  std::span<const Parameter> parameters;
+};
+
+}  // namespace hindsight
