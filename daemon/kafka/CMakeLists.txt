@@ -1,0 +1,1 @@
+hindsight_library(kafka base PkgConfig::rdkafka spdlog::spdlog)
