@@ -46,7 +46,7 @@ class Engine {
   absl::Status Foresee(Time at_least);
   // Sets the clock, which never goes back, and lets rows past the horizon and grace expire.
   absl::Status Advance(Time as_of);
-  Time as_of() const { return as_of_; }  // kNever until the first Advance.
+  Time as_of() const { return register_.as_of; }  // kNever until the first Advance.
   Time latest_event() const;
 
   void RecordLoss(size_t monitor, Loss loss);
@@ -65,11 +65,20 @@ class Engine {
  private:
   explicit Engine(Store& store);
 
+  struct Register {
+    std::vector<std::string> names;  // Of every monitor that was ever configured, by id.
+    Time as_of = kNever;
+    Time foreseen = kNever;
+
+    static void Members(auto& self, auto& archive) {
+      archive(self.names, self.as_of, self.foreseen);
+    }
+  };
+
   Store& store_;
-  std::vector<std::unique_ptr<MonitorState>> monitors_;  // Configured ones first, in order.
-  size_t configured_ = 0;
-  Time as_of_ = kNever;
-  Time foreseen_ = kNever;
+  Register register_;
+  std::vector<std::unique_ptr<MonitorState>> known_;  // By id.
+  std::vector<MonitorState*> configured_;
 };
 
 }  // namespace hindsight

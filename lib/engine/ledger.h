@@ -80,7 +80,7 @@ struct ConfigChange {
 struct Ledger {
   StreamCounts predictions;
   StreamCounts labels;
-  std::vector<std::string> sides = {"unflagged"};  // By Stratum::side, in order of first sight.
+  std::vector<std::string> sides = {"unflagged"};  // By Stratum::side.
   std::vector<SourceLedger> sources;               // By DelayKey::source.
   std::map<std::string, std::map<std::string, int64_t>> predictions_by_action;  // By model first.
   std::vector<Loss> losses;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -22,6 +23,7 @@ class ScoreSketch {
 
   explicit ScoreSketch(uint32_t capacity = 0) : capacity_(capacity) {}
 
+  void Reserve(uint32_t capacity) { capacity_ = std::max(capacity_, capacity); }
   void Add(uint64_t key, uint16_t column, int64_t count) {
     counts_.Add(key >> level_, column, count);
     if (counts_.settled()) Settle();

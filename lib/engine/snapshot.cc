@@ -1,0 +1,25 @@
+#include "lib/engine/snapshot.h"
+
+#include "lib/window/pane_layout.h"
+
+namespace hindsight {
+
+absl::StatusOr<Tally> MonitorSnapshot::Read(const Selection& selection, Span span) const {
+  Tally sum;
+  RETURN_IF_ERROR(Visit(selection, span, [&](Span, const Tally& tally) { sum.Merge(tally); }));
+  sum.Settle();
+  return sum;
+}
+
+Span MonitorSnapshot::Fresh(const Window& window) const {
+  return {window.length ? PaneLayout::WindowStart(as_of(), *window.length) : kNever, as_of()};
+}
+
+std::optional<Span> MonitorSnapshot::Mature(const Window& window) const {
+  const Time to = Floor(as_of() - settings().labels.horizon, kDay);
+  if (!window.length) return Span{kNever, to};
+  if (*window.length < kDay) return std::nullopt;
+  return Span{to - *window.length, to};
+}
+
+}  // namespace hindsight

@@ -1,0 +1,90 @@
+#include "lib/sketch/sparse_counts.h"
+
+#include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
+namespace hindsight {
+namespace {
+
+using Entry = SparseCounts::Entry;
+
+// One comparison and no branch, which is what makes the sort quick.
+constexpr auto kInOrder = [](const Entry& a, const Entry& b) {
+  return (Uint128{a.key} << 64 | a.column) < (Uint128{b.key} << 64 | b.column);
+};
+
+}  // namespace
+
+void SparseCounts::Merge(const SparseCounts& other) {
+  if (!other.settled() || other.entries_.size() < entries_.size() / 8) {
+    for (const Entry& entry : other.entries_) Add(entry.key, entry.column, entry.count);
+    return;
+  }
+  Settle();
+  std::vector<Entry> both(entries_.size() + other.entries_.size());
+  std::ranges::merge(entries_, other.entries_, both.begin(), kInOrder);
+  entries_ = std::move(both);
+  Fold();
+}
+
+void SparseCounts::Settle() {
+  if (settled()) return;
+  const auto pending = entries_.begin() + static_cast<ptrdiff_t>(settled_);
+  boost::sort::pdqsort_branchless(pending, entries_.end(), kInOrder);
+  std::inplace_merge(entries_.begin(), pending, entries_.end(), kInOrder);
+  Fold();
+}
+
+void SparseCounts::DropLowBits(int bits) {
+  for (Entry& entry : entries_) entry.key >>= bits;
+  if (settled()) {
+    // Only the columns of buckets that have just met are out of order.
+    for (auto run = entries_.begin(); run != entries_.end();) {
+      const auto end =
+          std::find_if(run, entries_.end(), [&](const Entry& e) { return e.key != run->key; });
+      std::sort(run, end, kInOrder);
+      run = end;
+    }
+    Fold();
+  } else {
+    settled_ = 0;
+    Settle();
+  }
+}
+
+void SparseCounts::Fold() {
+  size_t kept = 0;
+  for (size_t next = 0; next < entries_.size();) {
+    Entry sum = entries_[next];
+    while (++next < entries_.size() && !kInOrder(sum, entries_[next]))
+      sum.count += entries_[next].count;
+    if (sum.count != 0) entries_[kept++] = sum;
+  }
+  entries_.resize(kept);
+  settled_ = kept;
+}
+
+void SparseCounts::Members(const SparseCounts& self, ByteWriter& writer) {
+  writer(self.entries_.size());
+  uint64_t previous = 0;
+  for (const Entry& entry : self.entries_) {
+    writer(entry.key - previous, uint64_t{entry.column}, int64_t{entry.count});
+    previous = entry.key;
+  }
+}
+
+void SparseCounts::Members(SparseCounts& self, ByteReader& reader) {
+  self.entries_.resize(reader.GetCount());
+  uint64_t key = 0;
+  for (Entry& entry : self.entries_) {
+    uint64_t step = 0;
+    uint16_t column = 0;
+    int64_t count = 0;
+    reader(step, column, count);
+    entry = {key += step, column, count};
+  }
+  reader.Require(std::ranges::is_sorted(self.entries_, kInOrder));
+  self.settled_ = self.entries_.size();
+}
+
+}  // namespace hindsight

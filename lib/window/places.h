@@ -1,0 +1,76 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/base/bytes.h"
+
+namespace hindsight {
+
+// The values of one capped field (the model, or a slice), each with an id that is never reused.
+//
+// A value past the cap is `(other)`. When the cap is reached and a recent value wants a place, the
+// value that has been out of every finite window the longest gives its own up and joins `(other)`.
+class Places {
+ public:
+  static constexpr uint32_t kOther = 0;
+  static constexpr uint32_t kMissing = 1;
+
+  struct Place {
+    uint32_t id = 0;
+    std::string name;
+    Time first = kForever;  // Of its predictions.
+    Time last = kNever;
+
+    static void Members(auto& self, auto& archive) {
+      archive(self.id, self.name, self.first, self.last);
+    }
+  };
+
+  struct Limit {
+    size_t cap = 0;
+    Time stale_before = kNever;  // The start of the longest finite window.
+  };
+
+  struct Claimed {
+    uint32_t id = kOther;
+    bool earlier = false;             // The place's `first` has moved back.
+    std::optional<uint32_t> evicted;  // Its counts now belong to `(other)`.
+  };
+
+  Places();
+
+  // Notes a prediction at `time`. `hash` is the StableHash of `value`; empty is `(missing)`.
+  Claimed Claim(std::string_view value, uint64_t hash, Time time, const Limit& limit);
+
+  // Where the rows that were given `id` are counted now.
+  uint32_t Resolve(uint32_t id) const { return evicted_any_ && !live_.contains(id) ? kOther : id; }
+
+  std::vector<Place> InUse() const;  // In order of name.
+
+  static void Members(auto& self, auto& archive) {
+    archive(self.other_, self.missing_, self.named_, self.next_id_, self.evicted_any_);
+    if constexpr (std::remove_cvref_t<decltype(archive)>::kReads) {
+      for (const auto& [hash, place] : self.named_) self.live_.insert(place.id);
+    }
+  }
+
+ private:
+  std::optional<uint32_t> EvictStale(Time stale_before);
+
+  Place other_;
+  Place missing_;
+  absl::flat_hash_map<uint64_t, Place> named_;
+  absl::flat_hash_set<uint32_t> live_ = {kOther, kMissing};
+  uint32_t next_id_ = kMissing + 1;
+  bool evicted_any_ = false;
+  Time none_stale_before_ = kNever;  // Saves a search for each value of a flood.
+};
+
+}  // namespace hindsight

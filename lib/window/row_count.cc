@@ -1,0 +1,79 @@
+#include "lib/window/row_count.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace hindsight {
+namespace {
+
+// Where scikit-learn clips probabilities for the log loss.
+constexpr double kLeastProbability = std::numeric_limits<double>::epsilon();
+// Keeps squared weights within the fixed-point range.
+constexpr double kLeastAuditRate = 1e-6;
+
+}  // namespace
+
+RowCount::RowCount(const Row& row, double score, const Standing& standing, const ScoreScale& scale,
+                   int sign)
+    : stratum_(standing.stratum),
+      sign_(sign),
+      group_(row.group),
+      key_(scale.Key(score)),
+      audit_rate_(standing.audit_rate),
+      amount_(row.amount) {
+  if (scale.probability()) {
+    probability_ = scale.Oriented(score);
+    const bool positive = stratum_.outcome == Outcome::kPositive;
+    const double miss = positive ? 1 - probability_ : probability_;
+    const double hit = positive ? probability_ : 1 - probability_;
+    brier_ = miss * miss;
+    log_loss_ = -std::log(std::clamp(hit, kLeastProbability, 1 - kLeastProbability));
+    bin_ = std::min(static_cast<int>(probability_ * kCalibrationBins), kCalibrationBins - 1);
+  }
+  sums_ = Weighed(1);
+  if (standing.first_label != kNever) {
+    const Time arrived = std::max(standing.first_label, row.time);
+    arrival_ = {standing.source, static_cast<uint32_t>((arrived - Floor(row.time, kDay)) / kHour)};
+    delay_ = {standing.source, DelayStep(arrived - row.time)};
+  }
+}
+
+Sums RowCount::Weighed(double weight) const {
+  const double signed_weight = sign_ * weight;
+  return {.weight = ToFixed(signed_weight),
+          .weight_squared = ToFixed(signed_weight * weight),
+          .amount = ToFixed(signed_weight * amount_),
+          .score = ToFixed(signed_weight * probability_),
+          .brier = ToFixed(signed_weight * brier_),
+          .brier_squared = ToFixed(signed_weight * brier_ * brier_),
+          .log_loss = ToFixed(signed_weight * log_loss_),
+          .log_loss_squared = ToFixed(signed_weight * log_loss_ * log_loss_)};
+}
+
+void RowCount::AddTo(Tally& tally, bool sliced) const {
+  const uint16_t column = stratum_.column();
+  tally.sums.Add(column, bin_, sums_);
+  tally.scores.Add(key_, column, sign_);
+  if (group_ != 0) tally.groups.Add(group_ - 1, column, sign_);
+  if (stratum_.audited) AddWeighted(tally);
+  if (!arrival_) return;
+  if (sliced) {
+    tally.arrivals.Add(DelayKey{arrival_->source, arrival_->step / 24 * 24}.key(), column, sign_);
+  } else {
+    tally.arrivals.Add(arrival_->key(), column, sign_);
+    tally.delays.Add(delay_.key(), column, sign_);
+  }
+}
+
+void RowCount::AddWeighted(Tally& tally) const {
+  Stratum twin = stratum_;
+  twin.weighted = 1;
+  const double weight = 1 / std::max(audit_rate_, kLeastAuditRate);
+  const int64_t count = sign_ * std::llround(weight * kSketchWeightOne);
+  tally.sums.Add(twin.column(), bin_, Weighed(weight));
+  tally.scores.Add(key_, twin.column(), count);
+  if (group_ != 0) tally.groups.Add(group_ - 1, twin.column(), count);
+}
+
+}  // namespace hindsight
