@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/stats/distributions.h"
+
 namespace hindsight {
 
 Count operator+(Count a, Count b) {
@@ -17,14 +19,23 @@ Share ShareOf(Count hits, Count misses) {
           Square(total) / (misses.total * hits.weight + hits.total * misses.weight)};
 }
 
-Estimate Wilson(Share share) {
-  const double pull = Square(kZ95) / share.rows;
+Estimate Wilson(Share share, double z) {
+  const double pull = Square(z) / share.rows;
   const double middle = (share.value + pull / 2) / (1 + pull);
-  const double half = kZ95 * std::sqrt(share.variance() + pull / (4 * share.rows)) / (1 + pull);
+  const double half = z * std::sqrt(share.variance() + pull / (4 * share.rows)) / (1 + pull);
   return {.value = share.value,
           .lower = share.value <= 0 ? 0 : std::max(0.0, middle - half),
           .upper = share.value >= 1 ? 1 : std::min(1.0, middle + half),
           .method = "wilson"};
+}
+
+Estimate ClopperPearson(Share share) {
+  const double hits = share.value * share.rows;
+  const double misses = share.rows - hits;
+  return {.value = share.value,
+          .lower = hits <= 0 ? 0 : BetaQuantile(hits, misses + 1, 0.025),
+          .upper = misses <= 0 ? 1 : BetaQuantile(hits + 1, misses, 0.975),
+          .method = "clopper_pearson"};
 }
 
 Estimate Proportion(Count hits, Count misses, std::string_view why_not) {

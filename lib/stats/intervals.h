@@ -35,7 +35,8 @@ struct Share {
 
 Share ShareOf(Count hits, Count misses);
 
-Estimate Wilson(Share share);
+Estimate Wilson(Share share, double z = kZ95);
+Estimate ClopperPearson(Share share);
 // Wilson's interval, or `why_not` when there are no rows.
 Estimate Proportion(Count hits, Count misses, std::string_view why_not);
 

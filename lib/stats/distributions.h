@@ -1,0 +1,18 @@
+// The few distribution functions that the tests need. Arguments out of range give NaN.
+#pragma once
+
+namespace hindsight {
+
+double NormalQuantile(double probability);
+double BetaQuantile(double a, double b, double probability);
+
+// P(|Z| >= |z|).
+double TwoSidedP(double z);
+double ChiSquaredTail(double statistic, double degrees_of_freedom);
+// The exact two-sided sign test of `up` against `down`.
+double SignTestP(double up, double down);
+// Fisher's exact test, one-sided: the chance of `a` or fewer in the table (a b; c d) with these
+// margins. All four are whole numbers.
+double FisherLowerTail(double a, double b, double c, double d);
+
+}  // namespace hindsight

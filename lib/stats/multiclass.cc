@@ -1,0 +1,108 @@
+#include "lib/stats/multiclass.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "lib/stats/catalogue.h"
+#include "lib/stats/losses.h"
+#include "lib/stats/rates.h"
+
+namespace hindsight {
+namespace {
+
+struct Margins {
+  std::vector<double> truly;
+  std::vector<double> predicted;
+  double right = 0;
+  double all = 0;
+};
+
+Margins MarginsOf(const MulticlassTable& table) {
+  const size_t classes = table.matrix.size();
+  Margins margins{std::vector<double>(classes), std::vector<double>(classes)};
+  for (size_t i = 0; i < classes; ++i) {
+    for (size_t j = 0; j < classes; ++j) {
+      margins.truly[i] += table.matrix[i][j];
+      margins.predicted[j] += table.matrix[i][j];
+    }
+    margins.right += table.matrix[i][i];
+    margins.all += margins.truly[i];
+  }
+  return margins;
+}
+
+Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t metric) {
+  Estimate sum{.value = 0, .lower = 0, .upper = 0, .error_bound = 0, .method = "macro"};
+  double defined = 0;
+  for (const std::vector<Estimate>& estimates : by_class) {
+    const Estimate& estimate = estimates[metric];
+    if (!estimate.value) continue;
+    ++defined;
+    for (auto part :
+         {&Estimate::value, &Estimate::lower, &Estimate::upper, &Estimate::error_bound}) {
+      sum.*part = sum.*part && estimate.*part ? std::optional(*(sum.*part) + *(estimate.*part))
+                                              : std::nullopt;
+    }
+  }
+  if (defined == 0) return Estimate::Undefined(by_class.front()[metric].reason);
+  if (sum.error_bound) *sum.error_bound /= defined;
+  return Transformed(std::move(sum), [&](double total) { return total / defined; });
+}
+
+// Gorodkin (2004), with the delta method.
+Estimate MulticlassMcc(const MulticlassTable& table, const Margins& m) {
+  const size_t classes = table.matrix.size();
+  double agreement = m.right * m.all;
+  double true_spread = 0;
+  double predicted_spread = 0;
+  for (size_t k = 0; k < classes; ++k) {
+    agreement -= m.truly[k] * m.predicted[k];
+    true_spread += m.truly[k] * (m.all - m.truly[k]);
+    predicted_spread += m.predicted[k] * (m.all - m.predicted[k]);
+  }
+  if (m.all <= 0) return Estimate::Undefined(kNoOutcomes);
+  if (true_spread <= 0) return Estimate::Undefined("every row is of one class");
+  if (predicted_spread <= 0) return Estimate::Undefined("every row is predicted as one class");
+  const double root = std::sqrt(true_spread * predicted_spread);
+  const double mcc = agreement / root;
+  double variance = 0;
+  for (size_t i = 0; i < classes; ++i) {
+    for (size_t j = 0; j < classes; ++j) {
+      const double slope =
+          ((i == j ? m.all : 0) + m.right - m.truly[j] - m.predicted[i]) / root -
+          mcc * ((m.all - m.predicted[j]) / predicted_spread + (m.all - m.truly[i]) / true_spread);
+      variance += Square(slope) * table.matrix[i][j] * table.weight;
+    }
+  }
+  if (variance < 1e-24) return {.value = mcc, .method = "gorodkin"};
+  return Clamped(Normal(mcc, variance, "delta"), -1, 1);
+}
+
+}  // namespace
+
+std::vector<Estimate> ComputeMulticlass(const MulticlassTable& table,
+                                        std::span<const std::vector<Estimate>> by_class) {
+  std::vector<Estimate> estimates;
+  estimates.reserve(Catalogue().size());
+  for (size_t i = 0; i < Catalogue().size(); ++i) estimates.push_back(MacroAverage(by_class, i));
+  const auto of = [&](std::string_view key) -> Estimate& {
+    return estimates[FindMetric(key) - Catalogue().data()];
+  };
+
+  const Margins margins = MarginsOf(table);
+  of("accuracy") = Proportion({margins.right, table.weight},
+                              {margins.all - margins.right, table.weight}, kNoOutcomes);
+  of("balanced_accuracy") = of("recall");
+  of("mcc") = MulticlassMcc(table, margins);
+  // The sum over the classes, which scikit-learn halves when there are two.
+  const double classes = by_class.size() > 2 ? by_class.size() : 1;
+  of("brier") = Transformed(of("brier"), [&](double mean) { return mean * classes; });
+  if (of("brier").value) of("brier").method = "sum_of_classes";
+  if (of("log_loss").value) {
+    of("log_loss") = Clamped(MeanOf(table.log_loss, margins.all, margins.all / table.weight), 0,
+                             std::numeric_limits<double>::max());
+  }
+  return estimates;
+}
+
+}  // namespace hindsight
