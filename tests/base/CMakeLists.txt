@@ -1,0 +1,1 @@
+hindsight_test(base_test base)

@@ -1,0 +1,1 @@
+hindsight_test(engine_test engine)

@@ -1,0 +1,1 @@
+hindsight_test(sketch_test sketch)
