@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -81,6 +82,8 @@ struct Feature {
   bool numeric = true;
 };
 
+class ReferenceFile;
+
 struct Reference {
   enum class Kind { kFirst, kPeriod, kFile, kTrailing };
   Kind kind = Kind::kFirst;
@@ -88,6 +91,7 @@ struct Reference {
   Time from;
   Time to;
   std::string file;
+  std::shared_ptr<const ReferenceFile> rows;  // Of that file, once daemon/files has read it.
 };
 
 struct DriftSettings {
