@@ -29,8 +29,8 @@ class Database;
 // Thread-safe. Every error names its cause and the way out, so a caller prints it and stops.
 class StateFolder {
  public:
-  // Starts an empty state where the folder is absent or empty. Refuses, untouched, a folder that
-  // is in use, damaged, of a newer format or someone else's.
+  // Starts an empty state where the folder holds none. Refuses, untouched, one that is in use,
+  // damaged or of a newer format.
   static absl::StatusOr<StateFolder> Open(const std::filesystem::path& path,
                                           const MemoryBudget& budget);
 

@@ -17,7 +17,7 @@ struct MemoryStore::Values : SavedValues {
 MemoryStore::MemoryStore() : values_(std::make_shared<Values>()) {}
 
 absl::Status MemoryStore::Fetch(std::span<const RowKey> keys) {
-  for (const RowKey& key : keys) rows_.Prefetch(key);
+  rows_.Prefetch(keys);
   return absl::OkStatus();
 }
 

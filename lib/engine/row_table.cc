@@ -1,63 +1,88 @@
 #include "lib/engine/row_table.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace hindsight {
 namespace {
 
-constexpr int kFirstSlotBits = 10;
-constexpr size_t kArenaBlockBytes = 256 << 10;
+constexpr int kFirstHomeBits = 10;
+constexpr size_t kSpareSlots = 256;
 
 }  // namespace
 
-RowTable::RowTable() : slots_(size_t{1} << kFirstSlotBits), shift_(64 - kFirstSlotBits) {}
+RowTable::RowTable() : home_bits_(kFirstHomeBits - 1) { Grow(); }
 
-size_t RowTable::Find(const RowKey& key) const {
-  size_t place = Home(key);
-  while (slots_[place].record != nullptr && slots_[place].key != key) {
-    place = (place + 1) & (slots_.size() - 1);
-  }
-  return place;
+size_t RowTable::FirstWithTag(uint32_t tag) const {
+  size_t index = Home(tag);
+  while (slots_[index].tag < tag) ++index;
+  return index;
 }
 
-std::string_view RowTable::RecordIn(const Slot& slot) {
-  uint32_t size = 0;
-  std::memcpy(&size, slot.record, sizeof size);
-  return {slot.record + sizeof size, size};
+RowTable::Place RowTable::Find(const RowKey& key) const {
+  size_t index = FirstWithTag(Tag(key));
+  for (; slots_[index].tag == Tag(key) && !slots_[index].empty(); ++index) {
+    const auto order = KeyIn(slots_[index]) <=> key;
+    if (order >= 0) return {index, order == 0};
+  }
+  return {index, false};
+}
+
+void RowTable::Prefetch(std::span<const RowKey> keys) const {
+  for (const RowKey& key : keys) __builtin_prefetch(&slots_[Home(Tag(key))]);
+  for (const RowKey& key : keys) {
+    const Slot slot = slots_[FirstWithTag(Tag(key))];
+    if (slot.tag == Tag(key)) PrefetchEntry(slot);
+  }
 }
 
 std::string_view RowTable::Get(const RowKey& key) const {
-  const Slot& slot = slots_[Find(key)];
-  return slot.record == nullptr ? std::string_view() : RecordIn(slot);
+  const Place place = Find(key);
+  return place.found ? RecordIn(slots_[place.index]) : std::string_view();
 }
 
 void RowTable::Put(const RowKey& key, std::string_view record) {
-  const auto size = static_cast<uint32_t>(record.size());
-  const size_t needed = sizeof size + size;
-  if (arena_.empty() || arena_.back().capacity() - arena_.back().size() < needed) {
-    arena_.emplace_back().reserve(std::max(needed, kArenaBlockBytes));
-    arena_bytes_ += arena_.back().capacity();
+  const auto [index, found] = Find(key);
+  if (!found) {
+    Slot moved{.tag = Tag(key), .entry = Allocate(Words(record.size()))};
+    for (size_t next = index; !moved.empty(); ++next) std::swap(moved, slots_[next]);
+    if (!slots_.back().empty()) slots_.emplace_back();
+    ++size_;
+  } else if (Words(record.size()) > Words(RecordIn(slots_[index]).size())) {
+    slots_[index].entry = Allocate(Words(record.size()));
   }
-  std::vector<char>& block = arena_.back();
-  const char* const kept = block.data() + block.size();
-  const auto* size_bytes = reinterpret_cast<const char*>(&size);
-  block.insert(block.end(), size_bytes, size_bytes + sizeof size);
-  block.insert(block.end(), record.begin(), record.end());
+  auto* entry = reinterpret_cast<char*>(const_cast<uint64_t*>(Entry(slots_[index])));
+  const auto size = static_cast<uint32_t>(record.size());
+  std::memcpy(entry, &key, sizeof key);
+  std::memcpy(entry + sizeof key, &size, sizeof size);
+  std::ranges::copy(record, entry + kHeaderBytes);
+  if (4 * size_ > size_t{3} << home_bits_) Grow();
+}
 
-  Slot& slot = slots_[Find(key)];
-  size_ += slot.record == nullptr ? 1 : 0;
-  slot = {key, kept};
-  if (4 * size_ > 3 * slots_.size()) Grow();
+uint32_t RowTable::Allocate(size_t words) {
+  if (arena_.empty() || words_used_ + words > arena_.back().size()) {
+    arena_bytes_ += 8 * arena_.emplace_back(std::max(words, size_t{1} << kBlockBits)).size();
+    words_used_ = 0;
+  }
+  return (arena_.size() - 1) << kBlockBits | std::exchange(words_used_, words_used_ + words);
 }
 
 void RowTable::Grow() {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
-  --shift_;
-  for (const Slot& slot : old) {
-    if (slot.record != nullptr) slots_[Find(slot.key)] = slot;
+  ++home_bits_;
+  const std::vector<Slot> old =
+      std::exchange(slots_, std::vector<Slot>((size_t{1} << home_bits_) + kSpareSlots));
+  size_t next = 0;
+  for (const Slot slot : old) {
+    if (slot.empty()) continue;
+    next = std::max(next, Home(slot.tag));
+    slots_[next++] = slot;
+    if (next == slots_.size()) slots_.emplace_back();
   }
+}
+
+size_t RowTable::memory_bytes() const {
+  const bool grows_soon = 10 * size_ > size_t{7} << home_bits_;
+  return (grows_soon ? 3 : 1) * slots_.capacity() * sizeof(Slot) + arena_bytes_;
 }
 
 }  // namespace hindsight

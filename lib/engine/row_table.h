@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,38 +11,75 @@
 namespace hindsight {
 
 // Encoded records by key, in memory: open addressing over an arena, with no allocation per row.
+// Slots are kept in order of key, so the table is read out sorted at no cost.
+//
+// Memory: a row's record and about 40 bytes. It holds at most 32 GiB.
 class RowTable {
  public:
   RowTable();
 
-  void Prefetch(const RowKey& key) const { __builtin_prefetch(&slots_[Home(key)]); }
-  std::string_view Get(const RowKey& key) const;
+  // Brings these rows into the processor's cache.
+  void Prefetch(std::span<const RowKey> keys) const;
+  std::string_view Get(const RowKey& key) const;  // Empty when there is none.
   void Put(const RowKey& key, std::string_view record);
 
+  // In order of key.
   void ForEach(const auto& visit) const {
-    for (const Slot& slot : slots_) {
-      if (slot.record != nullptr) visit(slot.key, RecordIn(slot));
+    constexpr size_t kLookAhead = 24;
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      if (i + kLookAhead < slots_.size()) PrefetchEntry(slots_[i + kLookAhead]);
+      if (!slots_[i].empty()) visit(KeyIn(slots_[i]), RecordIn(slots_[i]));
     }
   }
   size_t size() const { return size_; }
-  size_t memory_bytes() const { return slots_.size() * sizeof(Slot) + arena_bytes_; }
+  // With what the table will take while it grows, when that is near.
+  size_t memory_bytes() const;
 
  private:
   struct Slot {
-    RowKey key;
-    const char* record = nullptr;  // Its size in four bytes, then itself.
-  };
+    uint32_t tag = UINT32_MAX;    // The key's leading bits.
+    uint32_t entry = UINT32_MAX;  // A block of the arena, and a word in it.
 
-  size_t Home(const RowKey& key) const { return key.high >> shift_; }
-  size_t Find(const RowKey& key) const;
-  static std::string_view RecordIn(const Slot& slot);
+    bool empty() const { return entry == UINT32_MAX; }
+  };
+  // An entry is a key, the size of its record, and the record.
+  static constexpr size_t kHeaderBytes = sizeof(RowKey) + sizeof(uint32_t);
+  static constexpr int kBlockBits = 15;
+
+  const uint64_t* Entry(Slot slot) const {
+    return arena_[slot.entry >> kBlockBits].data() + (slot.entry & ((1 << kBlockBits) - 1));
+  }
+  RowKey KeyIn(Slot slot) const { return {Entry(slot)[0], Entry(slot)[1]}; }
+  std::string_view RecordIn(Slot slot) const {
+    const auto* entry = reinterpret_cast<const char*>(Entry(slot));
+    uint32_t size = 0;
+    std::memcpy(&size, entry + sizeof(RowKey), sizeof size);
+    return {entry + kHeaderBytes, size};
+  }
+  void PrefetchEntry(Slot slot) const {
+    if (slot.empty()) return;
+    __builtin_prefetch(Entry(slot));
+    __builtin_prefetch(reinterpret_cast<const char*>(Entry(slot)) + 56);
+  }
+
+  static uint32_t Tag(const RowKey& key) { return key.high >> 32; }
+  static size_t Words(size_t record_size) { return (kHeaderBytes + record_size + 7) / 8; }
+  size_t Home(uint32_t tag) const { return tag >> (32 - home_bits_); }
+  size_t FirstWithTag(uint32_t tag) const;
+  struct Place {
+    size_t index = 0;  // Where the key is, or belongs.
+    bool found = false;
+  };
+  Place Find(const RowKey& key) const;
+  uint32_t Allocate(size_t words);
   void Grow();
 
-  std::vector<Slot> slots_;
-  int shift_;
+  std::vector<Slot> slots_;  // Probing runs past the last home rather than wrap. The last is empty.
+  int home_bits_ = 0;
   size_t size_ = 0;
-  std::vector<std::vector<char>> arena_;
+  std::vector<std::vector<uint64_t>> arena_;
   size_t arena_bytes_ = 0;
+  size_t words_used_ = 0;  // Of the last block.
 };
 
 }  // namespace hindsight

@@ -1,0 +1,1 @@
+hindsight_test(store_test store)
