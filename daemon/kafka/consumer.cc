@@ -12,17 +12,19 @@ constexpr size_t kBytesPerQueuedRecord = 400;  // The library's own, beside the 
 
 bool HasQueueBackoff() { return rd_kafka_version() >= kFirstVersionWithQueueBackoff; }
 
-ClientOptions ConsumerOptions(size_t buffer_bytes) {
-  // One queue is being handled while another fills, and each holds payloads and their bookkeeping.
-  // A fetch may overfill a queue, and swells as it is decompressed.
-  const size_t share = buffer_bytes / 6;
+// One queue is being handled while another fills, and each holds payloads and their bookkeeping.
+// A fetch may overfill a queue, and swells as it is decompressed.
+size_t QueueShare(size_t buffer_bytes) { return std::min<size_t>(buffer_bytes / 6, 16 << 20); }
+
+ClientOptions ConsumerOptions(const KafkaSettings& settings, size_t buffer_bytes) {
+  const size_t share = QueueShare(buffer_bytes);
   const size_t fetch_bytes = std::clamp<size_t>(buffer_bytes / 64, 128 << 10, 8 << 20);
   ClientOptions options{
       .defaults = {{"check.crcs", "true"},
-                   {"queued.max.messages.kbytes",
-                    fmt::to_string(std::clamp<size_t>(share >> 10, 1, 1 << 20))},
-                   {"queued.min.messages",
-                    fmt::to_string(std::clamp<size_t>(share / kBytesPerQueuedRecord, 1, 1 << 20))},
+                   {"queued.max.messages.kbytes", fmt::to_string(1 + (share >> 10))},
+                   {"queued.min.messages", fmt::to_string(1 + share / kBytesPerQueuedRecord)},
+                   // A trickle then costs two fetches a second, not one a record.
+                   {"fetch.min.bytes", "65536"},
                    {"fetch.max.bytes", fmt::to_string(fetch_bytes)},
                    // It may not exceed the above. A larger batch is still fetched, on its own.
                    {"message.max.bytes", fmt::to_string(fetch_bytes)}},
@@ -33,6 +35,7 @@ ClientOptions ConsumerOptions(size_t buffer_bytes) {
                 {"enable.partition.eof", "true"},
                 {"isolation.level", "read_committed"}}};
   if (HasQueueBackoff()) options.defaults["fetch.queue.backoff.ms"] = "10";
+  if (settings.properties.contains("message.max.bytes")) options.defaults.erase("fetch.max.bytes");
   return options;
 }
 
@@ -66,15 +69,19 @@ void KafkaRecord::CollectHeaders(std::vector<Header>& headers) const {
 absl::StatusOr<std::unique_ptr<Consumer>> Consumer::Open(const KafkaSettings& settings,
                                                          const Positions& positions,
                                                          size_t buffer_bytes) {
-  ClientOptions options = ConsumerOptions(buffer_bytes);
-  if (settings.properties.contains("message.max.bytes")) options.defaults.erase("fetch.max.bytes");
   auto consumer = std::make_unique<Consumer>();
-  ASSIGN_OR_RETURN(consumer->client_, Client::Open(settings, options));
+  ASSIGN_OR_RETURN(consumer->client_,
+                   Client::Open(settings, ConsumerOptions(settings, buffer_bytes)));
+  consumer->queue_share_ = QueueShare(buffer_bytes);
   consumer->queue_.reset(rd_kafka_queue_new(consumer->client_->handle()));
   for (const auto& [where, offset] : positions) RETURN_IF_ERROR(consumer->Start(where, offset));
   // Left to itself, the library looks up the leaders only at its next scan, a second from now.
   RETURN_IF_ERROR(consumer->client_->FetchMetadata().status());
   return consumer;
+}
+
+absl::Status Consumer::Check(const KafkaSettings& settings, size_t buffer_bytes) {
+  return Client::Open(settings, ConsumerOptions(settings, buffer_bytes)).status();
 }
 
 Consumer::~Consumer() {
@@ -101,7 +108,6 @@ absl::Status Consumer::Poll(Duration wait, RecordHandler& handler) {
   client_->Poll();
   // What comes back at the same address may be another cluster, so the caller must look first.
   if (client_->lost_every_broker()) return client_->Unreachable(RD_KAFKA_RESP_ERR__TRANSPORT);
-  if (rd_kafka_queue_length(queue_.get()) == 0) WakeFetchers();
 
   struct Call {
     Consumer& consumer;
@@ -114,6 +120,7 @@ absl::Status Consumer::Poll(Duration wait, RecordHandler& handler) {
   };
   // Unlike the other ways to consume, this takes the queue's lock once for all that is in it.
   rd_kafka_consume_callback_queue(queue_.get(), static_cast<int>(wait.count()), on_message, &call);
+  if (std::exchange(handled_bytes_, 0) >= queue_share_ && !HasQueueBackoff()) WakeFetchers();
   return call.status;
 }
 
@@ -125,7 +132,7 @@ absl::Status Consumer::Dispatch(const rd_kafka_message_t& message, RecordHandler
   const auto topic = [&] { return message.rkt == nullptr ? "" : rd_kafka_topic_name(message.rkt); };
   switch (message.err) {
     case RD_KAFKA_RESP_ERR_NO_ERROR:
-      ++handled_since_wake_;
+      handled_bytes_ += message.len + kBytesPerQueuedRecord;
       return handler.OnRecord(place(), KafkaRecord(message));
     case RD_KAFKA_RESP_ERR__PARTITION_EOF:
       handler.OnEnd(place(), message.offset);
@@ -143,14 +150,12 @@ absl::Status Consumer::Dispatch(const rd_kafka_message_t& message, RecordHandler
 // Before 2.2, a fetcher that found the queue full sleeps for a second, however soon it empties. Any
 // request to its broker ends that sleep; the answer is of no interest.
 void Consumer::WakeFetchers() {
-  constexpr size_t kFewestThatFillAQueue = 100;
-  if (std::exchange(handled_since_wake_, 0) < kFewestThatFillAQueue || HasQueueBackoff()) return;
   const PartitionList list(rd_kafka_topic_partition_list_new(0));
   for (const auto& [topic, partition] : started_) {
     rd_kafka_topic_partition_list_add(list.get(), rd_kafka_topic_name(topic), partition)->offset =
         RD_KAFKA_OFFSET_END;
   }
-  rd_kafka_offsets_for_times(client_->handle(), list.get(), /*timeout_ms=*/20);
+  rd_kafka_offsets_for_times(client_->handle(), list.get(), /*timeout_ms=*/2);
 }
 
 }  // namespace hindsight

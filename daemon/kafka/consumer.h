@@ -41,6 +41,8 @@ class Consumer {
   static absl::StatusOr<std::unique_ptr<Consumer>> Open(const KafkaSettings& settings,
                                                         const Positions& positions,
                                                         size_t buffer_bytes);
+  // Whether Open will take these settings.
+  static absl::Status Check(const KafkaSettings& settings, size_t buffer_bytes);
   ~Consumer();
 
   // Hands over all that has been fetched, waiting up to `wait` if there is nothing. Stops at the
@@ -61,7 +63,8 @@ class Consumer {
   QueueHandle queue_;
   std::vector<Topic> topics_;
   std::vector<std::pair<rd_kafka_topic_t*, int32_t>> started_;  // By place.
-  size_t handled_since_wake_ = 0;
+  size_t queue_share_ = 0;
+  size_t handled_bytes_ = 0;  // In this poll. A full queue comes to `queue_share_` at least.
 };
 
 }  // namespace hindsight

@@ -21,7 +21,7 @@ absl::StatusOr<Producer> Producer::Open(const KafkaSettings& settings, size_t bu
 }
 
 absl::Status Producer::Send(const std::string& topic, const Message& message) {
-  while (client_->deliveries().failed == 0) {
+  while (client_->deliveries().failed == failures_told_) {
     absl::Status status = Offer(topic, message);
     if (!absl::IsResourceExhausted(status)) return status;
     client_->Poll(Duration(100));
@@ -58,7 +58,9 @@ absl::Status Producer::Flush(Duration patience) {
   if (const auto error = rd_kafka_flush(client_->handle(), static_cast<int>(patience.count()))) {
     return client_->Unreachable(error);
   }
-  return client_->deliveries().last_failure;
+  const Client::Deliveries& deliveries = client_->deliveries();
+  const bool failed = std::exchange(failures_told_, deliveries.failed) < deliveries.failed;
+  return failed ? deliveries.last_failure : absl::OkStatus();
 }
 
 const Client::Deliveries& Producer::deliveries() {

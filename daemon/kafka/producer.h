@@ -22,13 +22,15 @@ class Producer {
   // Queues a copy, or fails with ResourceExhausted. Earlier failures show only in `deliveries()`.
   absl::Status Offer(const std::string& topic, const Message& message);
 
-  // Waits until every record is acknowledged or has failed, which takes 30 s at most.
+  // Waits until every record is acknowledged or has failed, which takes 30 s at most. Tells of
+  // a failure since the last flush.
   absl::Status Flush(Duration patience = kMinute);
   const Client::Deliveries& deliveries();
 
  private:
   std::unique_ptr<Client> client_;
   size_t offered_ = 0;
+  int64_t failures_told_ = 0;
 };
 
 }  // namespace hindsight

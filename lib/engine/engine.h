@@ -20,7 +20,9 @@
 namespace hindsight {
 
 struct Admission {
-  Time wall;                // Events over an hour ahead of it are rejected.
+  static constexpr Duration kMostAhead = kHour;
+
+  Time wall;                // Events over kMostAhead past it are rejected.
   Time before = kForever;   // Events from this time on do not exist (`replay --as-of`).
   bool accept_old = false;  // Nothing counts as expired (`import`).
 };

@@ -11,7 +11,6 @@
 namespace hindsight {
 namespace {
 
-constexpr Duration kMostAhead = kHour;
 constexpr ptrdiff_t kExamplesPerReason = 4;
 constexpr std::string_view kDefaultModel = "default";
 constexpr std::string_view kDefaultAction = "flagged";
@@ -115,7 +114,7 @@ absl::Status MonitorState::Apply(const EventBatch& batch, const Admission& admis
 bool MonitorState::Admit(StreamCounts& counts, Time time, const Admission& admission) const {
   if (time >= admission.before) return false;
   ++counts.read;
-  if (time > admission.wall + kMostAhead) {
+  if (time > admission.wall + Admission::kMostAhead) {
     CountReject(counts, RejectReason::kFutureTime, {},
                 fmt::format("its time, {}, is over an hour ahead of this machine's clock",
                             FormatTime(time)));

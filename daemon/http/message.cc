@@ -1,0 +1,64 @@
+#include "daemon/http/message.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lib/base/text.h"
+
+namespace hindsight {
+namespace {
+
+std::string PercentDecoded(absl::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const absl::string_view digits = text.substr(i + 1, 2);
+    if (text[i] == '%' && std::ranges::count_if(digits, absl::ascii_isxdigit) == 2) {
+      decoded += absl::HexStringToBytes(digits);
+      i += 2;
+    } else {
+      decoded += text[i] == '+' ? ' ' : text[i];
+    }
+  }
+  return decoded;
+}
+
+}  // namespace
+
+HttpRequest HttpRequest::For(std::string_view target) {
+  using Halves = std::pair<absl::string_view, absl::string_view>;
+  const Halves parts = absl::StrSplit(ToAbsl(target), absl::MaxSplits('?', 1));
+  HttpRequest request{.path = std::string(parts.first)};
+  for (const absl::string_view item : absl::StrSplit(parts.second, '&', absl::SkipEmpty())) {
+    const Halves pair = absl::StrSplit(item, absl::MaxSplits('=', 1));
+    request.query.emplace(PercentDecoded(pair.first), PercentDecoded(pair.second));
+  }
+  return request;
+}
+
+void HttpResponse::Gzip() {
+  constexpr int kGzipWindow = MAX_WBITS + 16;
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(body.data()),
+                  .avail_in = static_cast<uInt>(body.size())};
+  if (body.size() < 1024 || stream.avail_in != body.size() ||
+      deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+    return;
+  }
+  std::string packed;
+  std::array<char, 1 << 16> piece;
+  for (int state = Z_OK; state == Z_OK;) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = piece.size();
+    state = deflate(&stream, Z_FINISH);
+    packed.append(piece.data(), piece.size() - stream.avail_out);
+  }
+  deflateEnd(&stream);
+  body = std::move(packed);
+  headers.emplace_back("Content-Encoding", "gzip");
+}
+
+}  // namespace hindsight
