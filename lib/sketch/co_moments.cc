@@ -26,15 +26,16 @@ double CentredProduct(Int128 xy, Int128 x, Int128 y, int64_t rows) {
 
 }  // namespace
 
-PairSums& PairSums::operator+=(const PairSums& other) {
+CrossSums& CrossSums::operator+=(const CrossSums& other) {
   rows += other.rows;
-  for (const auto sum : {&PairSums::x, &PairSums::y, &PairSums::xx, &PairSums::yy, &PairSums::xy}) {
+  for (const auto sum :
+       {&CrossSums::x, &CrossSums::y, &CrossSums::xx, &CrossSums::yy, &CrossSums::xy}) {
     AddWrapping(other.*sum, this->*sum);
   }
   return *this;
 }
 
-PairSums::Centred PairSums::Centre() const {
+CrossSums::Centred CrossSums::Centre() const {
   return {CentredProduct(xx, x, x, rows), CentredProduct(yy, y, y, rows),
           CentredProduct(xy, x, y, rows)};
 }
@@ -78,7 +79,7 @@ CoMoments::Powers CoMoments::Beside(size_t i, size_t j) const {
   return powers;
 }
 
-PairSums CoMoments::Pair(const std::string& x, const std::string& y) const {
+CrossSums CoMoments::Pair(const std::string& x, const std::string& y) const {
   const size_t i = std::ranges::find(paths_, x) - paths_.begin();
   const size_t j = std::ranges::find(paths_, y) - paths_.begin();
   if (i == j || std::max(i, j) == paths_.size()) return {};

@@ -22,7 +22,7 @@ inline int64_t SignedLog(double value) {
 
 // Sums over the rows that have both of two values, x and y. They are exact modulo 2^128, so
 // centring them afterwards loses nothing, however large the means.
-struct PairSums {
+struct CrossSums {
   int64_t rows = 0;
   Int128 x = 0;
   Int128 y = 0;
@@ -36,7 +36,7 @@ struct PairSums {
     double covariance = 0;
   };
 
-  PairSums& operator+=(const PairSums& other);
+  CrossSums& operator+=(const CrossSums& other);
   Centred Centre() const;  // Needs a row.
 };
 
@@ -56,7 +56,7 @@ class CoMoments {
   void Merge(const CoMoments& other);  // Of the same features.
 
   // All zero unless both features are here.
-  PairSums Pair(const std::string& x, const std::string& y) const;
+  CrossSums Pair(const std::string& x, const std::string& y) const;
   const std::vector<std::string>& paths() const { return paths_; }
   size_t memory_bytes() const;
 

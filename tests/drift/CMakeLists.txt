@@ -1,0 +1,1 @@
+hindsight_test(drift_test drift)
