@@ -8,6 +8,7 @@
 
 namespace hindsight {
 
+std::vector<ConfigKey> ReadingKeys(StreamSettings& stream);
 Shape PredictionsShape(PredictionStream& stream);
 // What `labels` passes on to its sources, and each may override.
 std::vector<ConfigKey> LabelSourceKeys(LabelSource& source);

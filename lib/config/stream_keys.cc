@@ -38,44 +38,6 @@ std::vector<ConfigKey> SharedFields(StreamSettings& s) {
   };
 }
 
-std::vector<ConfigKey> ReadingKeys(StreamSettings& s) {
-  return {
-      {"topic", "The Kafka topic.", NameShape(s.topic)},
-      {"format", "Of the topic's records. A file shows its own.",
-       Choice<Format>(s.format, {{"json", Format::kJson},
-                                 {"csv", Format::kCsv},
-                                 {"avro", Format::kAvro},
-                                 {"protobuf", Format::kProtobuf}})},
-      {"envelope", "What each event is wrapped in.",
-       Choice<Envelope>(s.envelope, {{"none", Envelope::kNone},
-                                     {"debezium", Envelope::kDebezium},
-                                     {"cloudevents", Envelope::kCloudEvents},
-                                     {"kserve", Envelope::kKserve}})},
-      {"schema_file", "An Avro or Protobuf schema, in place of a registry.",
-       TextShape(s.schema_file)},
-      {"message", "The Protobuf type within `schema_file`.", TextShape(s.message)},
-      {"columns", "Column names for CSV that has no header.",
-       ListOf(s.columns, kMostFields, TextShape)},
-      {"filter", "By field, the values that an event must have to belong to this stream.",
-       MapOf(s.filter, kMostFields, WordsShape)},
-      {"date_order", "Settles dates such as 03/04/2026.",
-       Choice<DateOrder>(s.date_order, {{"day_first", DateOrder::kDayFirst},
-                                        {"month_first", DateOrder::kMonthFirst}})},
-      {"time_unit", "Of times that are numbers. `auto` goes by their size.",
-       Choice<TimeUnit>(s.time_unit, {{"auto", TimeUnit::kByMagnitude},
-                                      {"s", TimeUnit::kSeconds},
-                                      {"ms", TimeUnit::kMillis},
-                                      {"us", TimeUnit::kMicros},
-                                      {"ns", TimeUnit::kNanos},
-                                      {"excel", TimeUnit::kExcelDays}})},
-      {"delimiter", "Between CSV cells. A file's header shows it.",
-       Optional(s.delimiter, DelimiterShape)},
-      {"decimal_mark", "Settles numbers such as 1,234.",
-       Optional(s.decimal_mark, DecimalMarkShape)},
-      {"encoding", "Of files, as `iconv -l` names it.", NameShape(s.encoding)},
-  };
-}
-
 Shape ScoreFieldShape(PredictionStream& s) {
   using enum ConfigNode::Kind;
   return EitherShape({{kScalar, FieldShape(s.score)},
@@ -113,6 +75,44 @@ Shape ClassShape(bool& positive) {
 }
 
 }  // namespace
+
+std::vector<ConfigKey> ReadingKeys(StreamSettings& s) {
+  return {
+      {"topic", "The Kafka topic.", NameShape(s.topic)},
+      {"format", "Of the topic's records. A file shows its own.",
+       Choice<Format>(s.format, {{"json", Format::kJson},
+                                 {"csv", Format::kCsv},
+                                 {"avro", Format::kAvro},
+                                 {"protobuf", Format::kProtobuf}})},
+      {"envelope", "What each event is wrapped in.",
+       Choice<Envelope>(s.envelope, {{"none", Envelope::kNone},
+                                     {"debezium", Envelope::kDebezium},
+                                     {"cloudevents", Envelope::kCloudEvents},
+                                     {"kserve", Envelope::kKserve}})},
+      {"schema_file", "An Avro or Protobuf schema, in place of a registry.",
+       TextShape(s.schema_file)},
+      {"message", "The Protobuf type within `schema_file`.", TextShape(s.message)},
+      {"columns", "Column names for CSV that has no header.",
+       ListOf(s.columns, kMostFields, TextShape)},
+      {"filter", "By field, the values that an event must have to belong to this stream.",
+       MapOf(s.filter, kMostFields, WordsShape)},
+      {"date_order", "Settles dates such as 03/04/2026.",
+       Choice<DateOrder>(s.date_order, {{"day_first", DateOrder::kDayFirst},
+                                        {"month_first", DateOrder::kMonthFirst}})},
+      {"time_unit", "Of times that are numbers. `auto` goes by their size.",
+       Choice<TimeUnit>(s.time_unit, {{"auto", TimeUnit::kByMagnitude},
+                                      {"s", TimeUnit::kSeconds},
+                                      {"ms", TimeUnit::kMillis},
+                                      {"us", TimeUnit::kMicros},
+                                      {"ns", TimeUnit::kNanos},
+                                      {"excel", TimeUnit::kExcelDays}})},
+      {"delimiter", "Between CSV cells. A file's header shows it.",
+       Optional(s.delimiter, DelimiterShape)},
+      {"decimal_mark", "Settles numbers such as 1,234.",
+       Optional(s.decimal_mark, DecimalMarkShape)},
+      {"encoding", "Of files, as `iconv -l` names it.", NameShape(s.encoding)},
+  };
+}
 
 Shape PredictionsShape(PredictionStream& s) {
   s.topic = "predictions";

@@ -1,0 +1,38 @@
+// The flags of every command that runs the engine over files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/cli/command.h"
+#include "daemon/files/replay.h"
+#include "lib/config/overrides.h"
+
+namespace hindsight {
+
+// How files are read. Each flag that is given comes before the config's key of the same name.
+struct DialectFlags {
+  std::string encoding;
+  std::string delimiter;
+  std::string decimal_mark;
+  std::string date_order;
+  std::string time_unit;
+
+  std::vector<Flag> Declare();
+  ReadingOverrides Given() const;
+};
+
+struct FileFlags {
+  std::string config;
+  std::vector<std::string> predictions;
+  std::vector<std::string> labels;
+  std::string monitor;
+  std::string as_of;
+  DialectFlags dialect;
+
+  // These flags, then a command's own.
+  std::vector<Flag> Declare(const std::vector<Flag>& own = {});
+  absl::StatusOr<ReplayPlan> Plan() const;
+};
+
+}  // namespace hindsight

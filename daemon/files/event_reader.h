@@ -1,0 +1,72 @@
+// One file's events, batch by batch. Bad rows become rejects; only a file that is damaged, or that
+// can be read in two ways, is an error.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/files/csv_records.h"
+#include "daemon/files/records.h"
+#include "lib/decode/csv_decoder.h"
+#include "lib/decode/decoder.h"
+
+namespace hindsight {
+
+// A file is read once, however many of a monitor's streams it holds.
+struct EventFile {
+  std::string path;
+  std::vector<StreamChoice> streams;
+};
+
+// From the values of --predictions and --labels; the latter are FILE or SOURCE=FILE.
+absl::StatusOr<std::vector<EventFile>> PlanEventFiles(const MonitorSettings& monitor,
+                                                      const std::vector<std::string>& predictions,
+                                                      const std::vector<std::string>& labels);
+
+const StreamSettings& SettingsOfStream(const MonitorSettings& monitor, StreamChoice stream);
+
+// The time of every prediction, where the config says that they carry none.
+inline constexpr Time kTimeOfUntimedRows = FromMillis(0);
+
+class EventReader {
+ public:
+  // `monitor` and `file` outlive the reader and its batches.
+  static absl::StatusOr<std::unique_ptr<EventReader>> Open(const MonitorSettings& monitor,
+                                                           const EventFile& file);
+
+  // Refills the batch. False, with the batch empty, at the end of the file.
+  absl::StatusOr<bool> Read(EventBatch& batch);
+
+  // As Decoder::RecordIds.
+  void RecordIds(std::vector<std::string>* ids);
+  int64_t bytes_read() const { return text_->bytes_read(); }
+  // Mapped columns that the file lacks and can do without, each as a sentence.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  struct Stream {
+    StreamChoice choice;
+    Time timestamp = kNever;
+    std::unique_ptr<Decoder> json;
+    std::optional<CsvDecoder> csv;
+  };
+
+  EventReader(const MonitorSettings& monitor, const EventFile& file)
+      : monitor_(monitor), file_(file) {}
+
+  absl::Status OpenTable();
+  absl::Status CheckColumns(const CsvDecoder& decoder);
+  absl::Status Decode(Stream& stream, const FileRecord& record, EventBatch& batch);
+  void StudyWholeTable();
+
+  const MonitorSettings& monitor_;
+  const EventFile& file_;
+  std::unique_ptr<TextFile> text_;
+  std::unique_ptr<RecordReader> records_;
+  TableHead table_;
+  std::vector<Stream> streams_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace hindsight

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace hindsight {
+
+// On standard error, and only where that is a terminal. It clears its line when it goes.
+class ProgressBar {
+ public:
+  // With a total of 0, as for a pipe, it shows only the count of events.
+  explicit ProgressBar(int64_t total_bytes);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void Show(int64_t bytes, int64_t events);
+
+ private:
+  int64_t total_bytes_;
+  bool terminal_;
+  std::chrono::steady_clock::time_point shown_;
+};
+
+}  // namespace hindsight

@@ -1,0 +1,49 @@
+// Splits a file's text into records: lines, the documents of a JSON array, or rows of CSV.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "daemon/files/text_file.h"
+#include "lib/decode/csv_decoder.h"
+
+namespace hindsight {
+
+// Its views last until the next one is read.
+struct FileRecord {
+  int64_t line = 0;  // Where it starts.
+  std::string_view text;
+  Cells cells;            // CSV only, in place of `text`.
+  bool too_long = false;  // It was skipped, and has no text or cells.
+};
+
+// Each reader's file outlives it.
+class RecordReader {
+ public:
+  virtual ~RecordReader() = default;
+  // False at the end of the file.
+  virtual absl::StatusOr<bool> Next(FileRecord& record) = 0;
+};
+
+// Every line, without its terminator or a byte-order mark.
+class LineReader final : public RecordReader {
+ public:
+  explicit LineReader(TextFile& file) : file_(file), terminator_(LineTerminator(file.text())) {}
+  absl::StatusOr<bool> Next(FileRecord& record) override;
+
+  static char LineTerminator(std::string_view head);
+
+ private:
+  TextFile& file_;
+  char terminator_;
+  int64_t line_ = 0;
+};
+
+std::string_view WithoutByteOrderMark(std::string_view text);
+absl::Status EndlessRecordError(const TextFile& file, int64_t line);
+
+// A reader of the file's JSON documents, or null when its first lines are not JSON.
+absl::StatusOr<std::unique_ptr<RecordReader>> OpenJsonRecords(TextFile& file);
+
+}  // namespace hindsight

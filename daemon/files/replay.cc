@@ -1,0 +1,60 @@
+#include "daemon/files/replay.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "daemon/files/read_event_files.h"
+#include "lib/engine/memory_store.h"
+
+namespace hindsight {
+namespace {
+
+// Of the events that the engine will admit.
+Time NewestInBatch(const EventBatch& batch, const Admission& admission) {
+  const Time last = std::min(admission.wall + kHour, admission.before - Duration(1));
+  Time newest = kNever;
+  const auto note = [&](Time time) { newest = std::max(newest, time <= last ? time : kNever); };
+  for (const Prediction& prediction : batch.predictions) note(prediction.time);
+  for (const Label& label : batch.labels) note(label.time);
+  return newest;
+}
+
+}  // namespace
+
+absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& monitor,
+                        const std::vector<EventFile>& files, const Admission& admission,
+                        const std::function<absl::Status()>& after_batch) {
+  return ReadEventFiles(monitor, files, [&](const EventBatch& batch) {
+    const Time newest = NewestInBatch(batch, admission);
+    // The daemon that opens an imported state takes its first snapshot at the wall time.
+    if (newest != kNever) RETURN_IF_ERROR(engine.Foresee(std::min(newest, admission.wall)));
+    RETURN_IF_ERROR(engine.Apply(place, batch, admission));
+    return after_batch ? after_batch() : absl::OkStatus();
+  });
+}
+
+absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
+  const std::vector<MonitorSettings>& monitors = plan.settings.monitors;
+  Replayed replayed{.store = std::make_unique<MemoryStore>()};
+  ASSIGN_OR_RETURN(replayed.engine, Engine::Open(monitors, *replayed.store));
+  Engine& engine = *replayed.engine;
+
+  const Admission admission{.wall = std::chrono::floor<Duration>(std::chrono::system_clock::now()),
+                            .before = plan.as_of.value_or(kForever),
+                            .accept_old = true};
+  if (plan.as_of) RETURN_IF_ERROR(engine.Foresee(*plan.as_of));
+  for (size_t place = 0; place < monitors.size(); ++place) {
+    ASSIGN_OR_RETURN(const auto files,
+                     PlanEventFiles(monitors[place], plan.predictions, plan.labels));
+    RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, nullptr));
+  }
+  if (!plan.as_of && engine.latest_event() == kNever) {
+    return absl::FailedPreconditionError(
+        "no row can be read: every event is timed over an hour in the future; check `time_unit`");
+  }
+  RETURN_IF_ERROR(engine.Foresee(plan.as_of.value_or(engine.latest_event() + Duration(1))));
+  ASSIGN_OR_RETURN(replayed.snapshot, engine.TakeSnapshot());
+  return replayed;
+}
+
+}  // namespace hindsight
