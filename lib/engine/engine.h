@@ -19,6 +19,9 @@
 
 namespace hindsight {
 
+// Of each reason for a reject, the ledger keeps the first example and the latest few.
+inline constexpr ptrdiff_t kExamplesPerReason = 4;
+
 struct Admission {
   static constexpr Duration kMostAhead = kHour;
 

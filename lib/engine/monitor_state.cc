@@ -11,7 +11,6 @@
 namespace hindsight {
 namespace {
 
-constexpr ptrdiff_t kExamplesPerReason = 4;
 constexpr std::string_view kDefaultModel = "default";
 constexpr std::string_view kDefaultAction = "flagged";
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "lib/engine/merged_snapshot.h"
 #include "tests/engine/engine_driver.h"
 
 namespace hindsight {
@@ -103,6 +104,34 @@ TEST(EngineOrderTest, ShufflesRepeatsCheckpointsAndRestartsChangeNothing) {
     EXPECT_GT(expected.size(), 1000);
     EXPECT_TRUE(Contents(*rough.At(kEnd)) == expected) << "seed " << seed;
   }
+}
+
+TEST(EngineOrderTest, ShardsMergeIntoWhatOneEngineShows) {
+  std::mt19937_64 random(5);
+  MonitorSettings settings = PlainMonitor();
+  settings.champion = "a";
+  const std::vector<AnyEvent> events = RandomEvents(random);
+  EngineDriver whole(settings);
+  whole.Feed(events);
+
+  std::vector<std::shared_ptr<const MonitorSnapshot>> shards;
+  for (uint64_t shard = 0; shard < 3; ++shard) {
+    std::vector<AnyEvent> own = events;
+    std::erase_if(own, [&](const AnyEvent& event) {
+      return std::visit([&](const auto& one) { return StableHash(one.id) % 3 != shard; }, event);
+    });
+    EngineDriver driver(settings);
+    driver.Feed(own);
+    shards.push_back(driver.At(kEnd));
+  }
+  const PlacedNames all{{"a", "b", "c"}, {{"country", "DE"}, {"country", "FR"}}};
+  EXPECT_TRUE(Contents(*MergeShards(shards, all)) == Contents(*whole.At(kEnd)));
+
+  const auto capped = MergeShards(shards, {{"a"}, {{"country", "DE"}}});
+  const auto single = whole.At(kEnd);
+  EXPECT_EQ(Rows(*capped, {"(other)", SliceValue{"country", "(other)"}}),
+            Rows(*single, {"b", SliceValue{"country", "FR"}}) +
+                Rows(*single, {"c", SliceValue{"country", "FR"}}));
 }
 
 TEST(EngineOrderTest, ASnapshotNeverChanges) {
