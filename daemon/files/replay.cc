@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "daemon/files/read_event_files.h"
-#include "lib/engine/memory_store.h"
+#include "daemon/store/spilling_store.h"
 
 namespace hindsight {
 namespace {
@@ -19,23 +19,23 @@ Time NewestInBatch(const EventBatch& batch, const Admission& admission) {
   return newest;
 }
 
-}  // namespace
-
 absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& monitor,
                         const std::vector<EventFile>& files, const Admission& admission,
-                        const std::function<absl::Status()>& after_batch) {
+                        const MemoryBudget& budget) {
   return ReadEventFiles(monitor, files, [&](const EventBatch& batch) {
     const Time newest = NewestInBatch(batch, admission);
-    // The daemon that opens an imported state takes its first snapshot at the wall time.
     if (newest != kNever) RETURN_IF_ERROR(engine.Foresee(std::min(newest, admission.wall)));
     RETURN_IF_ERROR(engine.Apply(place, batch, admission));
-    return after_batch ? after_batch() : absl::OkStatus();
+    return budget.Full(engine.unsaved_bytes()) ? engine.Checkpoint() : absl::OkStatus();
   });
 }
 
+}  // namespace
+
 absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
   const std::vector<MonitorSettings>& monitors = plan.settings.monitors;
-  Replayed replayed{.store = std::make_unique<MemoryStore>()};
+  ASSIGN_OR_RETURN(const MemoryBudget budget, DivideMemory(plan.settings, EventSource::kFiles));
+  Replayed replayed{.store = MakeSpillingStore(budget)};
   ASSIGN_OR_RETURN(replayed.engine, Engine::Open(monitors, *replayed.store));
   Engine& engine = *replayed.engine;
 
@@ -46,7 +46,7 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
   for (size_t place = 0; place < monitors.size(); ++place) {
     ASSIGN_OR_RETURN(const auto files,
                      PlanEventFiles(monitors[place], plan.predictions, plan.labels));
-    RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, nullptr));
+    RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, budget));
   }
   if (!plan.as_of && engine.latest_event() == kNever) {
     return absl::FailedPreconditionError(

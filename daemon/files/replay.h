@@ -1,7 +1,6 @@
 // The engine over files.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,12 +10,6 @@
 #include "lib/engine/engine.h"
 
 namespace hindsight {
-
-// Applies the files to the engine's monitor at `place`, which has the settings `monitor`. Nothing
-// expires. `after_batch` is the moment for a checkpoint, and may be null.
-absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& monitor,
-                        const std::vector<EventFile>& files, const Admission& admission,
-                        const std::function<absl::Status()>& after_batch);
 
 struct ReplayPlan {
   Settings settings;  // Every monitor in it reads the files.

@@ -90,8 +90,8 @@ absl::StatusOr<std::unique_ptr<Store>> OpenDiskStore(std::shared_ptr<Database> d
   return store;
 }
 
-std::unique_ptr<Store> MakeLazyDiskStore(DatabaseOpener open) {
-  return std::make_unique<DiskStore>(std::move(open), 0);
+std::unique_ptr<Store> MakeLazyDiskStore(DatabaseOpener open, uint16_t shard) {
+  return std::make_unique<DiskStore>(std::move(open), shard);
 }
 
 absl::Status DropDiskStore(Database& database, uint16_t shard) {

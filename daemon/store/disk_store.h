@@ -15,9 +15,9 @@ namespace hindsight {
 absl::StatusOr<std::unique_ptr<Store>> OpenDiskStore(std::shared_ptr<Database> database,
                                                      uint16_t shard);
 
-// An empty store that asks for its database, an empty one, at its first commit.
+// An empty store that asks for its database at its first commit. The shard must be empty there.
 using DatabaseOpener = std::function<absl::StatusOr<std::shared_ptr<Database>>()>;
-std::unique_ptr<Store> MakeLazyDiskStore(DatabaseOpener open);
+std::unique_ptr<Store> MakeLazyDiskStore(DatabaseOpener open, uint16_t shard);
 
 absl::Status DropDiskStore(Database& database, uint16_t shard);
 

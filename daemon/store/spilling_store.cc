@@ -22,7 +22,7 @@ absl::StatusOr<std::shared_ptr<Database>> OpenSpill(const MemoryBudget& budget) 
 }  // namespace
 
 std::unique_ptr<Store> MakeSpillingStore(const MemoryBudget& budget) {
-  return MakeLazyDiskStore([budget] { return OpenSpill(budget); });
+  return MakeLazyDiskStore([budget] { return OpenSpill(budget); }, 0);
 }
 
 }  // namespace hindsight

@@ -85,6 +85,28 @@ void Engine::RecordTrimmedLabels(size_t monitor, Time oldest) {
   configured_[monitor]->RecordTrimmedLabels(oldest);
 }
 
+void Engine::RecordImportedLabels(size_t monitor, Span span) {
+  configured_[monitor]->RecordImportedLabels(span);
+}
+
+std::vector<std::pair<std::string, Ledger>> Engine::ledgers() const {
+  std::vector<std::pair<std::string, Ledger>> ledgers;
+  ledgers.reserve(known_.size());
+  for (const auto& monitor : known_) {
+    ledgers.emplace_back(register_.names[monitor->id()], monitor->books().ledger);
+  }
+  return ledgers;
+}
+
+std::vector<Expiry> Engine::expiries() const {
+  std::vector<Expiry> expiries;
+  expiries.reserve(known_.size());
+  for (const auto& monitor : known_) {
+    expiries.push_back({monitor->id(), monitor->books().ledger.expired_before});
+  }
+  return expiries;
+}
+
 absl::StatusOr<Snapshot> Engine::TakeSnapshot() {
   Snapshot snapshot{register_.foreseen};
   const std::shared_ptr<const SavedValues> saved = store_.saved();
@@ -94,14 +116,10 @@ absl::StatusOr<Snapshot> Engine::TakeSnapshot() {
 }
 
 absl::Status Engine::Checkpoint(std::vector<Change> also) {
-  std::vector<Expiry> expiries;
   const std::shared_ptr<const SavedValues> saved = store_.saved();
-  for (const auto& monitor : known_) {
-    RETURN_IF_ERROR(monitor->Save(*saved, also));
-    expiries.push_back({monitor->id(), monitor->books().ledger.expired_before});
-  }
+  for (const auto& monitor : known_) RETURN_IF_ERROR(monitor->Save(*saved, also));
   also.push_back({std::string(kRegisterName), ToBytes(register_)});
-  return store_.Commit(std::move(also), expiries);
+  return store_.Commit(std::move(also), expiries());
 }
 
 size_t Engine::unsaved_bytes() const {

@@ -57,6 +57,12 @@ class Engine {
   void RecordLoss(size_t monitor, Loss loss);
   // The time of the oldest label left on a trimmed topic. Call it before applying events.
   void RecordTrimmedLabels(size_t monitor, Time oldest);
+  // Files have given every label of this span. Where it meets the trimmed topic, the gap shrinks.
+  void RecordImportedLabels(size_t monitor, Span span);
+
+  // Of every monitor that was ever configured, in order of Stamp::monitor.
+  std::vector<std::pair<std::string, Ledger>> ledgers() const;
+  std::vector<Expiry> expiries() const;
 
   // The state at the latest time given to Foresee or Advance. It copies no tally.
   absl::StatusOr<Snapshot> TakeSnapshot();

@@ -63,6 +63,13 @@ void MonitorState::RecordTrimmedLabels(Time oldest) {
   hindsight::Configure(books_, *settings_, clock_);
 }
 
+void MonitorState::RecordImportedLabels(Span span) {
+  Time& trimmed_to = books_.ledger.labels_trimmed_to;
+  if (span.from >= trimmed_to || span.to < trimmed_to) return;
+  trimmed_to = span.from <= books_.ledger.predictions.earliest ? kNever : span.from;
+  hindsight::Configure(books_, *settings_, clock_);
+}
+
 void MonitorState::Foresee(Time clock) {
   clock_ = clock;
   stale_before_ = kForever;

@@ -25,6 +25,7 @@ class MonitorState {
   void Expire(Time as_of);
   void RecordLoss(Loss loss) { books_.ledger.losses.push_back(std::move(loss)); }
   void RecordTrimmedLabels(Time oldest);
+  void RecordImportedLabels(Span span);
 
   std::shared_ptr<const MonitorSnapshot> TakeSnapshot(std::shared_ptr<const SavedValues> saved);
   absl::Status Save(const SavedValues& saved, std::vector<Change>& changes);
