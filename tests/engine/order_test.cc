@@ -40,7 +40,7 @@ std::vector<AnyEvent> RandomEvents(std::mt19937_64& random) {
   return events;
 }
 
-std::map<std::string, std::string> Contents(const MonitorSnapshot& snapshot) {
+std::map<std::string, std::string> Contents(const MonitorSnapshot& snapshot, Span span = {}) {
   std::vector<Selection> selections;
   for (const std::string model : {"a", "b", "c", "(acting)"}) {
     selections.push_back({model});
@@ -53,7 +53,7 @@ std::map<std::string, std::string> Contents(const MonitorSnapshot& snapshot) {
   for (const Selection& selection : selections) {
     const std::string name =
         selection.model + " " + selection.partner + (selection.slice ? selection.slice->value : "");
-    Must(snapshot.Visit(selection, {}, [&](Span pane, const Tally& tally) {
+    Must(snapshot.Visit(selection, span, [&](Span pane, const Tally& tally) {
       // A sum of hashes, since `(acting)` visits a pane once for each model, in no set order.
       std::string& hashes =
           contents[fmt::format("{} {} {}", name, ToMillis(pane.from), ToMillis(pane.to))];
@@ -125,7 +125,11 @@ TEST(EngineOrderTest, ShardsMergeIntoWhatOneEngineShows) {
     shards.push_back(driver.At(kEnd));
   }
   const PlacedNames all{{"a", "b", "c"}, {{"country", "DE"}, {"country", "FR"}}};
-  EXPECT_TRUE(Contents(*MergeShards(shards, all)) == Contents(*whole.At(kEnd)));
+  const auto merged = MergeShards(shards, all);
+  // Further back, each shard keeps apart the first days that it saw, so only the totals agree.
+  const Span history{kEnd - 730 * kDay};
+  EXPECT_TRUE(Contents(*merged, history) == Contents(*whole.At(kEnd), history));
+  EXPECT_EQ(ToBytes(Must(merged->Read({"b"}, {}))), ToBytes(Must(whole.At(kEnd)->Read({"b"}, {}))));
 
   const auto capped = MergeShards(shards, {{"a"}, {{"country", "DE"}}});
   const auto single = whole.At(kEnd);
