@@ -12,6 +12,9 @@
 
 namespace hindsight {
 
+inline constexpr const char* kActingUnknown =
+    "some ids have several predictions and none is known to act: set champion or map acting";
+
 // How one side's rows came by their outcomes.
 struct SideSummary {
   enum class Method { kCounted, kReweighted, kAudit, kAssumed, kUnknown };
@@ -44,8 +47,8 @@ struct Weighed {
   std::string undefined;  // If set, why no metric that needs outcomes has a value.
   Unknowns unknowns;
   std::vector<Table> extremes;      // At the ends of `assume` and `reported_share`.
-  std::vector<Cells> audit_limits;  // At the ends of each audit's own interval.
   std::vector<Cells> groups;        // By hashed entity.
+  Cells independent;  // The variances of the cells, were no two rows of one entity.
   std::vector<SideSummary> sides;   // Those with rows.
   bool reported_only = false;       // The misses are only those that someone reported.
   std::vector<std::string> notes;   // The assumptions made, as sentences.

@@ -1,0 +1,280 @@
+#include "lib/maturity/weigh.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "lib/maturity/clusters.h"
+#include "lib/maturity/corrections.h"
+
+namespace hindsight {
+namespace {
+
+using SideMethod = SideSummary::Method;
+
+double& CellOf(Cells& cells, bool flagged, Outcome outcome) {
+  if (outcome == Outcome::kPositive) return flagged ? cells.tp : cells.fn;
+  return flagged ? cells.fp : cells.tn;
+}
+
+bool IsJudged(Stratum stratum, const LabelRules& rules) {
+  return rules.InPopulation(stratum) && stratum.outcome != Outcome::kExcluded;
+}
+
+// The counts that no weighing changes, and a table that has no outcomes yet.
+Weighed CountRows(const Strata& strata, const LabelRules& rules, bool own_rows_tell_thin) {
+  Weighed weighed{.table = {.has_amounts = !rules.settings().predictions.amount.empty(),
+                            .buckets = strata.axis,
+                            .exact = strata.exact,
+                            .probability = strata.probability}};
+  Table& table = weighed.table;
+  SideCounts counts;
+  for (const auto& [key, column] : strata.columns) {
+    const Stratum stratum = column.stratum;
+    if (stratum.weighted || column.weight <= 0) continue;
+    table.all_rows += column.weight;
+    if (stratum.flagged) table.flagged_rows += column.weight;
+    for (size_t i = 0; i < column.buckets.size(); ++i) table.buckets[i].rows += column.buckets[i];
+    if (rules.NeedsActing(stratum)) weighed.undefined = kActingUnknown;
+    if (!rules.InPopulation(stratum)) continue;
+    weighed.rows += column.weight;
+    if (stratum.outcome == Outcome::kExcluded) weighed.excluded += column.weight;
+    if (rules.OutcomeOf(stratum) == Outcome::kNone) weighed.unlabelled += column.weight;
+    rules.Count(stratum, column.weight, counts);
+    own_rows_tell_thin |= stratum.doubtful;
+  }
+  const SideSet thin = rules.thin() | (own_rows_tell_thin ? ThinSides(counts) : SideSet());
+  for (uint16_t side = 0; side < kSideCount; ++side) {
+    if (counts[side].rows <= 0) continue;
+    weighed.sides.push_back({.side = side,
+                             .count = counts[side],
+                             .thin = thin[side],
+                             .effective_rows = counts[side].with_outcome});
+  }
+  return weighed;
+}
+
+void AddToTable(const Column& column, Outcome outcome, Table& table) {
+  double Bucket::*kind = &Bucket::unlabelled;
+  if (outcome == Outcome::kPositive) kind = &Bucket::positives;
+  if (outcome == Outcome::kNegative) kind = &Bucket::negatives;
+  for (size_t i = 0; i < column.buckets.size(); ++i) table.buckets[i].*kind += column.buckets[i];
+  if (outcome == Outcome::kNone) return;
+
+  const bool flagged = column.stratum.flagged;
+  CellOf(table.cells, flagged, outcome) += column.weight;
+  CellOf(table.variances, flagged, outcome) += column.weight_squared;
+  CellOf(table.amounts, flagged, outcome) += column.amount;
+  table.brier.sum += column.brier.sum;
+  table.brier.sum_of_squares += column.brier.sum_of_squares;
+  table.log_loss.sum += column.log_loss.sum;
+  table.log_loss.sum_of_squares += column.log_loss.sum_of_squares;
+  for (size_t i = 0; i < column.bins.size(); ++i) {
+    table.bins[i].rows += column.bins[i].weight;
+    table.bins[i].score_sum += column.bins[i].score;
+    if (outcome == Outcome::kPositive) table.bins[i].positives += column.bins[i].weight;
+  }
+}
+
+void AddUnknowns(const Column& column, Unknowns& unknowns) {
+  CellOf(unknowns.cells, column.stratum.flagged, Outcome::kNone) += column.weight;
+  CellOf(unknowns.amounts, column.stratum.flagged, Outcome::kNone) += column.amount;
+  unknowns.buckets.resize(column.buckets.size());
+  for (size_t i = 0; i < column.buckets.size(); ++i) unknowns.buckets[i] += column.buckets[i];
+  for (size_t i = 0; i < column.bins.size(); ++i) {
+    unknowns.bins[i].weight += column.bins[i].weight;
+    unknowns.bins[i].score += column.bins[i].score;
+  }
+}
+
+// Fills in the table. Rows with no outcome on a side whose method is kUnknown become unknowns.
+void Tabulate(const Strata& strata, const LabelRules& rules, Weighed& weighed) {
+  for (const auto& [key, column] : strata.columns) {
+    const Stratum stratum = column.stratum;
+    if (stratum.weighted || column.weight <= 0 || !IsJudged(stratum, rules)) continue;
+    const Outcome outcome = rules.OutcomeOf(stratum);
+    AddToTable(column, outcome, weighed.table);
+    if (outcome != Outcome::kNone) {
+      weighed.groups.resize(std::max(weighed.groups.size(), column.groups.size()));
+      for (size_t i = 0; i < column.groups.size(); ++i) {
+        CellOf(weighed.groups[i], stratum.flagged, outcome) += column.groups[i];
+      }
+      continue;
+    }
+    const auto side = std::ranges::find(weighed.sides, stratum.side, &SideSummary::side);
+    if (side == weighed.sides.end() || side->method != SideMethod::kUnknown) continue;
+    Unknowns& unknowns = weighed.unknowns;
+    AddUnknowns(column, unknowns);
+    if (!side->thin) continue;
+    (stratum.flagged ? unknowns.flagged_reason : unknowns.unflagged_reason) =
+        fmt::format("too few rows of the side {} have an outcome", rules.SideName(side->side));
+  }
+  weighed.independent = weighed.table.variances;
+  AllowForClusters(weighed.groups, weighed.table);
+}
+
+// Whether positives that nobody reports pass for negatives on this side.
+bool ReliesOnReports(const LabelRules& rules, const SideSummary& side) {
+  const bool audited = side.method == SideMethod::kAudit;
+  if (side.side != kUnflaggedSide || audited || side.method == SideMethod::kAssumed) return false;
+  return rules.SilenceIsNegative({}) || rules.settings().labels.reported_share;
+}
+
+// Corrects one side for who gets labelled, all but for the ranges that the user states.
+class SideCorrection {
+ public:
+  SideCorrection(Strata& strata, const LabelRules& rules, SideSummary& summary)
+      : strata_(strata), rules_(rules), summary_(summary), side_(summary.side) {}
+
+  void Apply() {
+    summary_.method = ChooseMethod();
+    const SideMethod method = summary_.method;
+    if (method == SideMethod::kAudit || method == SideMethod::kReweighted) ForgetDoubtfulLabels();
+    if (method != SideMethod::kAssumed) ReadSilence();
+    if (method == SideMethod::kAudit) ReweighByAudit(strata_, side_);
+    if (method == SideMethod::kReweighted) ReweighByBand(strata_, side_);
+    summary_.effective_rows =
+        Rows([](Stratum s) { return !s.weighted && s.outcome != Outcome::kNone; }).effective_rows();
+  }
+
+ private:
+  Count Rows(const auto& wanted) const {
+    return CountWhere(strata_, [&](Stratum s) { return s.side == side_ && wanted(s); });
+  }
+
+  // Where silence would be negative but labels may have been lost, the labels left are mostly
+  // positives, and cannot stand for the silent rows.
+  bool Unreliable(Stratum s) const { return s.doubtful && rules_.SilenceIsNegative(s); }
+  bool CanStandForOthers(Stratum s) const {
+    return !s.weighted && rules_.OutcomeOf(s) != Outcome::kNone && !(lost_labels_ && Unreliable(s));
+  }
+
+  bool HasUsableAudit() const {
+    const auto drawn = [](Stratum s) { return s.audited && !s.weighted; };
+    if (Rows([&](Stratum s) { return drawn(s) && CanStandForOthers(s); }).total <= 0) return false;
+    // Rows that are always reviewed stand only for themselves.
+    const double stood_for = Rows([](Stratum s) { return s.weighted; }).total;
+    return stood_for > Rows(drawn).total * (1 + 1e-9) ||
+           Rows([](Stratum s) { return !s.audited; }).total <= 0;
+  }
+
+  SideMethod ChooseMethod() {
+    const auto silent = [](Stratum s) { return s.outcome == Outcome::kNone; };
+    lost_labels_ = Rows([&](Stratum s) { return silent(s) && Unreliable(s); }).total > 0;
+    if (Rows(silent).total <= 0) return SideMethod::kCounted;
+    if (rules_.audited(side_) && HasUsableAudit()) return SideMethod::kAudit;
+    if (rules_.assumed(side_)) return SideMethod::kAssumed;
+    if (Rows([&](Stratum s) { return rules_.OutcomeOf(s) == Outcome::kNone; }).total <= 0) {
+      return SideMethod::kCounted;
+    }
+    const bool any_example = Rows([&](Stratum s) { return CanStandForOthers(s); }).total > 0;
+    summary_.thin |= !any_example && (lost_labels_ || summary_.count.rows >= kLeastThinRows);
+    return any_example && !summary_.thin ? SideMethod::kReweighted : SideMethod::kUnknown;
+  }
+
+  void ResolveAll(const auto& wanted, Outcome outcome) {
+    const auto mine = [&](Stratum s) { return s.side == side_ && !s.weighted && wanted(s); };
+    for (const Stratum s : StrataWhere(strata_, mine)) strata_.Resolve(s, outcome, strata_.Rows(s));
+  }
+  void ForgetDoubtfulLabels() {
+    if (lost_labels_) ResolveAll([&](Stratum s) { return Unreliable(s); }, Outcome::kNone);
+  }
+  void ReadSilence() {
+    ResolveAll([&](Stratum s) { return rules_.OutcomeOf(s) == Outcome::kNegative; },
+               Outcome::kNegative);
+  }
+
+  Strata& strata_;
+  const LabelRules& rules_;
+  SideSummary& summary_;
+  uint16_t side_;
+  bool lost_labels_ = false;
+};
+
+// The range that the user states for a side, if it applies.
+std::optional<Range> StatedRange(const LabelRules& rules, const SideSummary& side) {
+  if (side.method == SideMethod::kAssumed) return rules.assumed(side.side);
+  if (ReliesOnReports(rules, side)) return rules.settings().labels.reported_share;
+  return std::nullopt;
+}
+
+// Completes the weighing with the ranges of the flagged sides, and that of the unflagged one, each
+// at a place from 0, its low end, to 1.
+Weighed AtStatedRanges(Strata strata, const LabelRules& rules, Weighed weighed,
+                       double flagged_place, double unflagged_place) {
+  for (const SideSummary& side : weighed.sides) {
+    const std::optional<Range> range = StatedRange(rules, side);
+    if (!range) continue;
+    const double share = std::lerp(range->low, range->high,
+                                   side.side == kUnflaggedSide ? unflagged_place : flagged_place);
+    (side.method == SideMethod::kAssumed ? AssumeShare : AddUnreported)(strata, side.side, share);
+  }
+  Tabulate(strata, rules, weighed);
+  return weighed;
+}
+
+std::string Percentages(Range range) {
+  if (range.low == range.high) return fmt::format("{:g}%", 100 * range.low);
+  return fmt::format("{:g}% to {:g}%", 100 * range.low, 100 * range.high);
+}
+
+void NoteAssumption(const LabelRules& rules, const SideSummary& side, Weighed& weighed) {
+  const std::string& name = rules.SideName(side.side);
+  const std::optional<Range> range = StatedRange(rules, side);
+  weighed.reported_only |= ReliesOnReports(rules, side) && !range;
+  if (side.method == SideMethod::kAssumed) {
+    weighed.notes.push_back(
+        fmt::format("Assumes that {} of the side {} are positive.", Percentages(*range), name));
+  } else if (range) {
+    weighed.notes.push_back(
+        fmt::format("Assumes that {} of missed positives are reported.", Percentages(*range)));
+  } else if (side.method == SideMethod::kAudit) {
+    weighed.notes.push_back(
+        fmt::format("The side {} is judged by its audit, which is worth {:.0f} plain rows.", name,
+                    side.effective_rows));
+  } else if (side.method == SideMethod::kUnknown && !side.thin) {
+    weighed.notes.push_back(fmt::format(
+        "No row of the side {} has an outcome: intervals allow for any it may have.", name));
+  }
+}
+
+}  // namespace
+
+Weighed WeighObserved(const Strata& strata, const LabelRules& rules) {
+  Weighed weighed = CountRows(strata, rules, /*own_rows_tell_thin=*/false);
+  for (SideSummary& side : weighed.sides) {
+    if (side.thin && side.count.share() < 1) side.method = SideMethod::kUnknown;
+  }
+  weighed.reported_only = rules.SilenceIsNegative({});
+  Tabulate(strata, rules, weighed);
+  return weighed;
+}
+
+Weighed WeighMature(Strata strata, const LabelRules& rules) {
+  Weighed counted = CountRows(strata, rules, /*own_rows_tell_thin=*/true);
+  std::erase_if(strata.columns,
+                [&](const auto& entry) { return !IsJudged(entry.second.stratum, rules); });
+  std::vector<double> flagged_ends = {0};
+  std::vector<double> unflagged_ends = {0};
+  for (SideSummary& side : counted.sides) {
+    SideCorrection(strata, rules, side).Apply();
+    NoteAssumption(rules, side, counted);
+    const std::optional<Range> range = StatedRange(rules, side);
+    if (!range || range->low == range->high) continue;
+    (side.side == kUnflaggedSide ? unflagged_ends : flagged_ends) = {0, 1};
+  }
+  if (flagged_ends.size() * unflagged_ends.size() == 1) {
+    return AtStatedRanges(std::move(strata), rules, std::move(counted), 0, 0);
+  }
+  Weighed weighed = AtStatedRanges(strata, rules, counted, 0.5, 0.5);
+  for (const double flagged : flagged_ends) {
+    for (const double unflagged : unflagged_ends) {
+      weighed.extremes.push_back(AtStatedRanges(strata, rules, counted, flagged, unflagged).table);
+    }
+  }
+  return weighed;
+}
+
+}  // namespace hindsight
