@@ -23,8 +23,8 @@ bool IsJudged(Stratum stratum, const LabelRules& rules) {
   return rules.InPopulation(stratum) && stratum.outcome != Outcome::kExcluded;
 }
 
-// The counts that no weighing changes, and a table that has no outcomes yet.
-Weighed CountRows(const Strata& strata, const LabelRules& rules, bool own_rows_tell_thin) {
+// The sides, and a table that has no outcomes yet.
+Weighed Unweighed(const Strata& strata, const LabelRules& rules, bool own_rows_tell_thin) {
   Weighed weighed{.table = {.has_amounts = !rules.settings().predictions.amount.empty(),
                             .buckets = strata.axis,
                             .exact = strata.exact,
@@ -38,10 +38,6 @@ Weighed CountRows(const Strata& strata, const LabelRules& rules, bool own_rows_t
     if (stratum.flagged) table.flagged_rows += column.weight;
     for (size_t i = 0; i < column.buckets.size(); ++i) table.buckets[i].rows += column.buckets[i];
     if (rules.NeedsActing(stratum)) weighed.undefined = kActingUnknown;
-    if (!rules.InPopulation(stratum)) continue;
-    weighed.rows += column.weight;
-    if (stratum.outcome == Outcome::kExcluded) weighed.excluded += column.weight;
-    if (rules.OutcomeOf(stratum) == Outcome::kNone) weighed.unlabelled += column.weight;
     rules.Count(stratum, column.weight, counts);
     own_rows_tell_thin |= stratum.doubtful;
   }
@@ -242,8 +238,20 @@ void NoteAssumption(const LabelRules& rules, const SideSummary& side, Weighed& w
 
 }  // namespace
 
+RowCounts CountPlainRows(const Strata& strata, const LabelRules& rules) {
+  RowCounts counts;
+  for (const auto& [key, column] : strata.columns) {
+    if (column.stratum.weighted || !rules.InPopulation(column.stratum)) continue;
+    const Outcome outcome = rules.OutcomeOf(column.stratum);
+    counts.rows += column.weight;
+    if (outcome == Outcome::kExcluded) counts.excluded += column.weight;
+    if (outcome == Outcome::kNone) counts.unlabelled += column.weight;
+  }
+  return counts;
+}
+
 Weighed WeighObserved(const Strata& strata, const LabelRules& rules) {
-  Weighed weighed = CountRows(strata, rules, /*own_rows_tell_thin=*/false);
+  Weighed weighed = Unweighed(strata, rules, /*own_rows_tell_thin=*/false);
   for (SideSummary& side : weighed.sides) {
     if (side.thin && side.count.share() < 1) side.method = SideMethod::kUnknown;
   }
@@ -253,7 +261,7 @@ Weighed WeighObserved(const Strata& strata, const LabelRules& rules) {
 }
 
 Weighed WeighMature(Strata strata, const LabelRules& rules) {
-  Weighed counted = CountRows(strata, rules, /*own_rows_tell_thin=*/true);
+  Weighed counted = Unweighed(strata, rules, /*own_rows_tell_thin=*/true);
   std::erase_if(strata.columns,
                 [&](const auto& entry) { return !IsJudged(entry.second.stratum, rules); });
   std::vector<double> flagged_ends = {0};

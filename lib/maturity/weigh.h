@@ -37,12 +37,16 @@ struct Unknowns {
   std::string unflagged_reason;
 };
 
-struct Weighed {
-  Table table;
-  // Plain counts, on any basis.
+struct RowCounts {
   double rows = 0;  // In the population.
   double unlabelled = 0;
   double excluded = 0;
+};
+
+RowCounts CountPlainRows(const Strata& strata, const LabelRules& rules);
+
+struct Weighed {
+  Table table;
 
   std::string undefined;  // If set, why no metric that needs outcomes has a value.
   Unknowns unknowns;

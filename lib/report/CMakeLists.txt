@@ -1,1 +1,1 @@
-hindsight_library(report maturity prometheus-cpp::core)
+hindsight_library(report maturity prometheus-cpp::core ${CSV_LIBRARY})

@@ -17,6 +17,7 @@ inline constexpr auto kReportFormats =
 // The whole report of a snapshot, in one of those formats.
 absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink);
 
+// The members of the document's outermost object.
 absl::Status WriteJson(const Report& report, JsonWriter& json);
 absl::Status WriteCsv(const Report& report, const TextSink& sink);
 std::string RenderText(const Report& report);

@@ -1,6 +1,7 @@
 // What an endpoint is written against. lib/report/parts.cc lists the routes.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ class Request {
 
   // The monitor named, by default the first.
   absl::StatusOr<std::shared_ptr<Reading>> Monitor() const;
+  absl::StatusOr<Basis> BasisOr(Basis otherwise) const;
   // The view named: by default `(acting)`, all rows, the longest finite window and `observed`.
   absl::StatusOr<ViewKey> Key(const Reading& reading) const;
   // That view, weighed, with no metrics. FailedPrecondition where it has no table.
@@ -39,8 +41,16 @@ struct Parameter {
   bool number = false;
 };
 
-// Every route also takes monitor, model, window, basis, slice, value and class. Any other
-// parameter is refused. The OpenAPI description is made from these.
+inline constexpr auto kViewParameters = std::to_array<Parameter>(
+    {{"monitor", "A monitor's name. For one view, the first by default."},
+     {"model", "A model's name. For one view, `(acting)` by default."},
+     {"window", "A window, as the config names it. For one view, the longest finite by default."},
+     {"basis", "`observed`, `estimated`, `expected` or `mature`. For one view, the first by default."},
+     {"slice", "The field path of a slice."},
+     {"value", "One value of that slice."},
+     {"class", "Multiclass: the class to set against the rest, by default the first."}});
+
+// Every route takes those too, and refuses any other parameter. The OpenAPI description is made from these.
 struct Route {
   std::string_view path;  // Such as "/api/v1/curves".
   std::string_view summary;

@@ -53,8 +53,9 @@ struct Draft {
   View view;
   std::shared_ptr<const WindowRows> rows;
   std::optional<Weighed> weighed;  // None where the basis has nothing to say.
+  std::string refusal;  // Then, why.
 
-  // Keeps `result`, and takes the view's counts, cells, estimates and notes from it.
+  // Keeps `result`, and takes the view's cells, estimates and notes from it.
   void Take(Weighed result);
   // Leaves the view with no cells, and every metric null for this reason.
   void Refuse(const std::string& reason);
@@ -74,6 +75,9 @@ absl::StatusOr<Draft> DraftView(Reading& reading, const ViewKey& key, Span span,
 // The view as a report shows it.
 absl::StatusOr<View> BuildView(Reading& reading, const ViewKey& key, Span span,
                                std::span<const Metric* const> metrics);
+
+// With `finite`, `all` is chosen only if there is no other.
+const Window& LongestWindow(const MonitorSettings& settings, bool finite);
 
 // The whole catalogue.
 std::span<const Metric* const> AllMetrics();

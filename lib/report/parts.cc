@@ -1,0 +1,49 @@
+#include "lib/report/parts.h"
+
+#include "lib/report/caveats.h"
+#include "lib/report/counted_bases.h"
+#include "lib/report/health_families.h"
+#include "lib/report/report_route.h"
+#include "lib/report/scrape.h"
+
+namespace hindsight {
+
+ViewStep BasisStep(Basis basis) {
+  switch (basis) {
+    case Basis::kObserved:
+      return ObservedBasis;
+    case Basis::kMature:
+      return MatureBasis;
+    default:
+      return nullptr;
+  }
+}
+
+std::vector<ViewStep> ViewSteps() {
+  return {
+      NoteCaveats,
+  };
+}
+
+std::vector<ReportStep> ReportSteps() {
+  return {
+      WarnOfInput,
+  };
+}
+
+std::vector<const Route*> Routes() {
+  return {
+      &kReportRoute,
+      &kMonitorsRoute,
+  };
+}
+
+std::vector<FamilyGroup> FamilyGroups() {
+  return {
+      {"Views", ViewFamilies()},
+      {"Events and settings", EventFamilies()},
+      {"The daemon", kHealthFamilies},
+  };
+}
+
+}  // namespace hindsight

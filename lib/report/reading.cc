@@ -1,0 +1,37 @@
+#include "lib/report/reading.h"
+
+#include <tuple>
+
+#include "lib/base/text.h"
+
+namespace hindsight {
+
+absl::StatusOr<std::shared_ptr<Reading>> Reading::Of(
+    std::shared_ptr<const MonitorSnapshot> monitor) {
+  ASSIGN_OR_RETURN(LabelRules rules, LabelRules::Of(*monitor));
+  return std::make_shared<Reading>(std::move(monitor), std::move(rules));
+}
+
+std::vector<std::string> Reading::models() const {
+  std::vector<std::string> names = {std::string(kActingName)};
+  for (ModelSeen& model : monitor_->models()) names.push_back(std::move(model.name));
+  return names;
+}
+
+absl::StatusOr<std::shared_ptr<const WindowRows>> Reading::Rows(const Selection& selection,
+                                                                Span span) {
+  const auto identity = [](const Selection& s, const Span& times) {
+    return std::tie(s.model, s.slice, s.class_index, s.part, s.partner, times.from, times.to);
+  };
+  if (last_rows_ && identity(selection, span) == identity(last_selection_, last_span_)) {
+    return last_rows_;
+  }
+  ASSIGN_OR_RETURN(Tally tally, monitor_->Read(selection, span));
+  Strata strata = Strata::Of(tally, settings());
+  last_rows_ = std::make_shared<WindowRows>(WindowRows{std::move(tally), std::move(strata)});
+  last_selection_ = selection;
+  last_span_ = span;
+  return last_rows_;
+}
+
+}  // namespace hindsight

@@ -1,0 +1,29 @@
+#include "lib/report/render.h"
+
+#include "lib/report/report.h"
+#include "lib/report/scrape.h"
+
+namespace hindsight {
+
+absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink) {
+  if (format == "prometheus") {
+    ASSIGN_OR_RETURN(const Exposition fresh, ScrapeFresh(snapshot));
+    ASSIGN_OR_RETURN(const Exposition rest, ScrapeRest(snapshot));
+    sink(Exposition::Join({&fresh, &rest}));
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const Report report, BuildReport(snapshot, {.sections = format != "csv"}));
+  if (format == "csv") return WriteCsv(report, sink);
+  if (format == "text") {
+    sink(RenderText(report));
+    return absl::OkStatus();
+  }
+  if (format != "json") return absl::InvalidArgumentError("unknown format " + std::string(format));
+  absl::Status status;
+  JsonWriter json(sink);
+  json.Object([&] { status = WriteJson(report, json); });
+  sink("\n");
+  return status;
+}
+
+}  // namespace hindsight

@@ -1,0 +1,74 @@
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <string>
+#include <vector>
+
+#include "lib/report/render.h"
+#include "lib/report/report.h"
+#include "lib/report/wording.h"
+
+namespace hindsight {
+namespace {
+
+class CsvLine {
+ public:
+  // A spreadsheet would run text that starts like a formula, so an apostrophe goes before it.
+  void Text(std::string_view text) {
+    const bool formula = text.find_first_of("=+-@\t\r") == 0;
+    const std::string cell = (formula ? "'" : "") + std::string(text);
+    std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
+    csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
+    line_ += quoted + ",";
+  }
+  void Number(std::optional<double> value) { line_ += value ? fmt::format("{},", *value) : ","; }
+
+  std::string Ended() const { return line_.substr(0, line_.size() - 1) + "\r\n"; }
+
+ private:
+  std::string line_;
+};
+
+std::string CsvHeader() {
+  std::string header =
+      "monitor,model,slice,value,window,basis,from,to,threshold,completeness,rows,unlabelled,"
+      "excluded,tp,fp,fn,tn";
+  for (const Metric& metric : Catalogue()) {
+    header += fmt::format(",{0},{0}_lower,{0}_upper", metric.key);
+  }
+  return header + "\r\n";
+}
+
+std::string CsvOf(const View& view, const MonitorSettings& settings) {
+  const SliceValue slice = view.key.selection.slice.value_or(SliceValue{});
+  CsvLine line;
+  for (const std::string& text :
+       {settings.name, view.key.selection.model, slice.slice, slice.value, view.key.window.name,
+        std::string(Name(view.key.basis)), view.span.from == kNever ? "" : FormatTime(view.span.from),
+        FormatTime(view.span.to)}) {
+    line.Text(text);
+  }
+  line.Number(ThresholdInForce(settings));
+  line.Number(view.completeness);
+  for (const double count : {view.rows, view.unlabelled, view.excluded}) line.Number(count);
+  for (const auto& [name, cell] : kCellNames) {
+    line.Number(view.cells ? std::optional((*view.cells).*cell) : std::nullopt);
+  }
+  for (const Estimate& estimate : view.estimates) {
+    for (const auto& part : {estimate.value, estimate.lower, estimate.upper}) line.Number(part);
+  }
+  return line.Ended();
+}
+
+}  // namespace
+
+absl::Status WriteCsv(const Report& report, const TextSink& sink) {
+  sink(CsvHeader());
+  for (const MonitorReport& monitor : report.monitors) {
+    RETURN_IF_ERROR(monitor.VisitViews(
+        [&](const View& view) { sink(CsvOf(view, monitor.reading->settings())); }));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hindsight

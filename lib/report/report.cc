@@ -1,0 +1,84 @@
+#include "lib/report/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/report/parts.h"
+#include "lib/report/scrape.h"
+
+namespace hindsight {
+namespace {
+
+absl::StatusOr<std::vector<View>> ViewsOf(Reading& reading, const Scope& scope,
+                                          const Selection& selection) {
+  const bool sliced = selection.slice.has_value();
+  std::vector<View> views;
+  for (const Window& window : reading.settings().windows) {
+    if (!scope.HasWindow(window)) continue;
+    for (const Basis basis : sliced ? scope.slice_bases : scope.bases) {
+      const ViewKey key{selection, window, basis};
+      const std::optional<Span> span = SpanOf(reading, key);
+      if (!span) continue;
+      std::vector<const Metric*> metrics(AllMetrics().begin(), AllMetrics().end());
+      if (scope.exported_only) metrics = ExportedMetrics(reading.settings(), key);
+      ASSIGN_OR_RETURN(View view, BuildView(reading, key, *span, metrics));
+      views.push_back(std::move(view));
+    }
+  }
+  return views;
+}
+
+absl::StatusOr<MonitorReport> ReportOf(std::shared_ptr<const MonitorSnapshot> monitor,
+                                       const Scope& scope) {
+  MonitorReport report{.scope = scope};
+  ASSIGN_OR_RETURN(report.reading, Reading::Of(std::move(monitor)));
+  for (const std::string& model : report.reading->models()) {
+    if (!scope.HasModel(model)) continue;
+    ASSIGN_OR_RETURN(std::vector<View> views, ViewsOf(*report.reading, scope, {.model = model}));
+    std::ranges::move(views, std::back_inserter(report.views));
+  }
+  if (!scope.sections) return report;
+  for (const ReportStep step : ReportSteps()) RETURN_IF_ERROR(step(report));
+  return report;
+}
+
+}  // namespace
+
+const View* MonitorReport::Find(std::string_view model, std::string_view window,
+                                Basis basis) const {
+  const auto place = std::ranges::find_if(views, [&](const View& view) {
+    const ViewKey& key = view.key;
+    return key.selection.model == model && key.window.name == window && key.basis == basis;
+  });
+  return place == views.end() ? nullptr : &*place;
+}
+
+absl::Status MonitorReport::VisitViews(const std::function<void(const View&)>& visit) const {
+  for (const View& view : views) visit(view);
+  const std::vector<SliceValue> values = reading->monitor().slice_values();
+  for (const std::string& model : reading->models()) {
+    if (!scope.HasModel(model)) continue;
+    for (const SliceValue& value : values) {
+      if (!scope.slice.empty() && scope.slice != value.slice) continue;
+      if (scope.value && *scope.value != value.value) continue;
+      ASSIGN_OR_RETURN(const std::vector<View> sliced,
+                       ViewsOf(*reading, scope, {.model = model, .slice = value}));
+      // Most pairs of a retired model and a value have no rows, and would only fill the report.
+      if (!scope.value && std::ranges::none_of(sliced, &View::rows)) continue;
+      for (const View& view : sliced) visit(view);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Report> BuildReport(const Snapshot& snapshot, const Scope& scope) {
+  Report report{.as_of = snapshot.as_of};
+  for (const auto& monitor : snapshot.monitors) {
+    if (!scope.monitor.empty() && scope.monitor != monitor->settings().name) continue;
+    ASSIGN_OR_RETURN(MonitorReport one, ReportOf(monitor, scope));
+    report.monitors.push_back(std::move(one));
+  }
+  return report;
+}
+
+}  // namespace hindsight

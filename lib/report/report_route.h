@@ -1,0 +1,10 @@
+#pragma once
+
+#include "lib/report/route.h"
+
+namespace hindsight {
+
+extern const Route kReportRoute;
+extern const Route kMonitorsRoute;
+
+}  // namespace hindsight
