@@ -115,7 +115,7 @@ void Tabulate(const Strata& strata, const LabelRules& rules, Weighed& weighed) {
 bool ReliesOnReports(const LabelRules& rules, const SideSummary& side) {
   const bool audited = side.method == SideMethod::kAudit;
   if (side.side != kUnflaggedSide || audited || side.method == SideMethod::kAssumed) return false;
-  return rules.SilenceIsNegative({}) || rules.settings().labels.reported_share;
+  return rules.SilenceIsNegative(Stratum()) || rules.settings().labels.reported_share;
 }
 
 // Corrects one side for who gets labelled, all but for the ranges that the user states.
@@ -255,7 +255,7 @@ Weighed WeighObserved(const Strata& strata, const LabelRules& rules) {
   for (SideSummary& side : weighed.sides) {
     if (side.thin && side.count.share() < 1) side.method = SideMethod::kUnknown;
   }
-  weighed.reported_only = rules.SilenceIsNegative({});
+  weighed.reported_only = rules.SilenceIsNegative(Stratum());
   Tabulate(strata, rules, weighed);
   return weighed;
 }
