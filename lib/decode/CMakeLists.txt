@@ -1,1 +1,1 @@
-hindsight_library(decode config)
+hindsight_library(decode config protobuf::libprotobuf ${CSV_LIBRARY})

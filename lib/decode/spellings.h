@@ -39,4 +39,7 @@ DateOrder DateOrderShownBy(std::string_view text);
 // The form in which words are compared: trimmed, in lower case, and with 1.0 as 1.
 std::string NormalWord(std::string_view text);
 
+// Whether this is how pandas, R, Excel or a database prints a missing value: NaN, NA, NULL, \N.
+bool SpellsNull(std::string_view text);
+
 }  // namespace hindsight

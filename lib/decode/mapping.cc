@@ -1,0 +1,191 @@
+#include "lib/decode/mapping.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "lib/base/text.h"
+#include "lib/decode/record_limits.h"
+#include "lib/decode/spellings.h"
+
+namespace hindsight {
+namespace {
+
+constexpr Time kEarliestTime = std::chrono::sys_days(std::chrono::year(1900) / 1 / 1);
+constexpr Time kLatestTime = std::chrono::sys_days(std::chrono::year(10000) / 1 / 1);
+
+// 1.23457E+15: what a spreadsheet leaves of a long id. Distinct rows would count as one.
+bool IsRoundedNumber(std::string_view id) {
+  return id.size() >= 7 && (id[1] == '.' || id[1] == ',') && id[id.size() - 3] == '+' &&
+         absl::ascii_toupper(id[id.size() - 4]) == 'E' && absl::ascii_isdigit(id[0]);
+}
+
+}  // namespace
+
+const StreamSettings& SettingsOf(const MonitorSettings& monitor, StreamChoice stream) {
+  if (stream.label_source) return monitor.labels.sources[*stream.label_source];
+  return monitor.predictions;
+}
+
+std::unique_ptr<Mapping> MakeMapping(const MonitorSettings& monitor, StreamChoice stream) {
+  return stream.label_source ? MakeLabelMapping(monitor, *stream.label_source)
+                             : MakePredictionMapping(monitor);
+}
+
+Mapping::Mapping(const MonitorSettings& monitor, const StreamSettings& stream, EventKind kind)
+    : kind_(kind),
+      seed_(StableHash(monitor.name)),
+      notation_{stream.decimal_mark, stream.date_order, stream.time_unit} {
+  using enum MappedField::Role;
+  for (const FieldPath& path : stream.id) id_.push_back(AddField("id", path, kText, true));
+  time_ = AddField("time", stream.time, kTime, kind == EventKind::kPrediction);
+  audit_rate_ = AddField("audit_rate", stream.audit_rate, kNumber);
+  for (const auto& [path, words] : stream.filter) {
+    filter_.push_back({AddField("filter", path, kText, true)});
+    filter_.back().words.Add(words, true);
+  }
+}
+
+Slot Mapping::AddField(std::string key, const FieldPath& path, MappedField::Role role,
+                       bool required) {
+  const Slot slot = tree_.Add(path);
+  if (slot != kUnmapped) fields_.push_back({std::move(key), slot, role, required});
+  return slot;
+}
+
+void Mapping::Map(const Row& row, const Origin& origin, Time timestamp, EventBatch& batch) {
+  if (row.deleted && !TakesDeletes()) return;
+  for (const Condition& condition : filter_) {
+    if (!condition.words.Find(row[condition.slot])) return;
+  }
+  Draft draft{row, origin, batch};
+  if (!ReadEventTime(draft, timestamp) || !ReadId(draft)) return;
+  draft.key = MakeRowKey(seed_, draft.id);
+  Finish(draft);
+}
+
+void Mapping::Refuse(RejectReason reason, std::string detail, const Origin& origin, Time time,
+                     EventBatch& batch) const {
+  batch.rejects.push_back({kind_, reason, time, origin, std::move(detail)});
+}
+
+bool Mapping::Fail(const Draft& draft, RejectReason reason, Slot slot,
+                   std::string_view fault) const {
+  Refuse(reason, fmt::format("the field `{}` {}", tree_.paths()[slot], fault), draft.origin,
+         draft.time, draft.batch);
+  return false;
+}
+
+bool Mapping::IsMissing(const Value& value) {
+  if (value.kind == Value::Kind::kText) return SpellsNull(value.text);
+  return value.absent() || (value.kind == Value::Kind::kReal && std::isnan(value.real));
+}
+
+std::optional<double> Mapping::Number(const Row& row, Slot slot) { return Number(row[slot], slot); }
+
+std::optional<double> Mapping::Number(const Value& value, Slot slot) {
+  if (value.kind == Value::Kind::kReal && std::isfinite(value.real)) return value.real;
+  if (value.kind == Value::Kind::kInteger) return static_cast<double>(value.integer);
+  if (value.kind != Value::Kind::kText) return std::nullopt;
+  const Reading<double> number = ReadNumber(value.text, notation_.decimal_mark);
+  if (number.ambiguous) {
+    ambiguity_ = fmt::format(
+        "the comma in {} (`{}`) may be a decimal mark or a thousands separator; set `decimal_mark` "
+        "to \",\" or \".\"",
+        value.text, tree_.paths()[slot]);
+  }
+  return number.value;
+}
+
+double Mapping::AuditRate(const Row& row) {
+  if (audit_rate_ == kUnmapped) return 0;
+  const double rate = Number(row, audit_rate_).value_or(0);
+  return rate > 0 && rate <= 1 ? rate : 0;
+}
+
+bool Mapping::ReadEventTime(Draft& draft, Time timestamp) {
+  const Value& value = draft.row[time_];
+  std::optional<Time> time;
+  if (draft.row.deleted || value.implied || IsMissing(value)) {
+    draft.time = draft.row.envelope_time.value_or(timestamp);
+    if (draft.time != kNever || kind_ == EventKind::kLabel) return true;
+    return Fail(draft, RejectReason::kMissingTime, time_, "is missing; `fields.time` names it");
+  }
+  if (value.kind == Value::Kind::kText) {
+    if (!ReadTimeText(draft, value.text)) return false;
+    time = draft.time;
+  } else if (value.kind == Value::Kind::kInteger) {
+    time = TimeFromCount(value.integer, notation_.time_unit);
+  } else if (value.kind == Value::Kind::kReal) {
+    time = TimeFromCount(value.real, notation_.time_unit);
+  } else if (value.kind == Value::Kind::kTime) {
+    time = FromMillis(value.integer);
+  }
+  const bool sound = time && *time >= kEarliestTime && *time < kLatestTime;
+  draft.time = sound ? *time : kNever;
+  return sound || Fail(draft, RejectReason::kBadTime, time_,
+                       "is not a time, such as 2026-03-14T09:30:00Z or a count since 1970");
+}
+
+// Leaves kNever in the draft for text that is no time, and fails only if it is two.
+bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
+  const Reading<Time> time = ReadTime(text, notation_.date_order, notation_.time_unit);
+  std::string_view doubt;
+  if (time.ambiguous) {
+    doubt = "may have the day or the month first; set `date_order` to day_first or month_first";
+  } else if (time.value && notation_.may_count_excel_days &&
+             LooksLikeExcelDays(ToSeconds(time.value->time_since_epoch())) &&
+             ReadNumber(text).value) {
+    doubt =
+        "may count Excel's days or seconds since 1970; set `time_unit` to excel_days or seconds";
+  }
+  if (doubt.empty()) {
+    draft.time = time.value.value_or(kNever);
+    return true;
+  }
+  ambiguity_ = fmt::format("the time {} (`{}`) {}", text, tree_.paths()[time_], doubt);
+  return Fail(draft, RejectReason::kBadTime, time_, doubt);
+}
+
+bool Mapping::ReadIdPart(Draft& draft, Slot slot) {
+  const Value& value = draft.row[slot];
+  draft.id = TextOf(value, id_buffer_);
+  if (draft.id.empty()) {
+    return Fail(draft, RejectReason::kMissingId, slot,
+                value.nested() ? "is not text or a number" : "is missing; `fields.id` names it");
+  }
+  if (draft.id.size() > kLongestId) {
+    return Fail(draft, RejectReason::kTooLarge, slot,
+                fmt::format("is longer than an id may be ({} bytes)", kLongestId));
+  }
+  if (value.kind == Value::Kind::kReal ? std::abs(value.real) >= 0x1p53
+                                       : IsRoundedNumber(draft.id)) {
+    return Fail(draft, RejectReason::kBadField, slot,
+                "is a rounded number that has lost digits; write ids as text");
+  }
+  return true;
+}
+
+bool Mapping::ReadId(Draft& draft) {
+  if (id_.size() == 1) return ReadIdPart(draft, id_[0]);
+  joined_id_.clear();
+  if (id_.empty()) {
+    fmt::format_to(std::back_inserter(joined_id_), "{}:{}:{}:{}", draft.origin.name,
+                   draft.origin.partition, draft.origin.position, draft.row.place);
+  }
+  for (const Slot slot : id_) {
+    if (!ReadIdPart(draft, slot)) return false;
+    if (!joined_id_.empty()) joined_id_ += ':';
+    for (const char c : draft.id) {
+      // Escaped, so that ("a:b", "c") and ("a", "b:c") stay apart.
+      if (c == ':' || c == '\\') joined_id_ += '\\';
+      joined_id_ += c;
+    }
+  }
+  draft.id = joined_id_;
+  return true;
+}
+
+}  // namespace hindsight
