@@ -88,9 +88,7 @@ absl::Status CsvDecoder::Decode(Cells row, const Origin& origin, EventBatch& bat
     return absl::OkStatus();
   }
   table_->StudyRow();
-  mapping.Map(table_->row, origin, table_->timestamp, batch);
-  if (mapping.ambiguity().empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(mapping.TakeAmbiguity());
+  return mapping.MapUnlessAmbiguous(table_->row, origin, table_->timestamp, batch);
 }
 
 }  // namespace hindsight

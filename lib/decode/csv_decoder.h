@@ -48,7 +48,8 @@ class CsvDecoder {
 
   // Adds the row's events or a reject to the batch, and skips an empty row. Fails with
   // FailedPrecondition, naming the cause and the setting that settles it, where the table can be
-  // read in two ways: 03/04/2026, 1,234, or two columns of one name. The caller adds file and line.
+  // read in two ways: 03/04/2026, 1,234, or two columns of one name. The batch then has no more
+  // events than before.
   absl::Status Decode(Cells row, const Origin& origin, EventBatch& batch);
 
   // Stands in for a time that is not mapped, as Message::timestamp does.

@@ -33,6 +33,8 @@ struct StreamChoice {
   std::optional<size_t> label_source;
 };
 
+const StreamSettings& SettingsOf(const MonitorSettings& monitor, StreamChoice stream);
+
 class SchemaSource;
 
 // Not thread-safe: make one per thread.

@@ -66,6 +66,21 @@ void Mapping::Map(const Row& row, const Origin& origin, Time timestamp, EventBat
   Finish(draft);
 }
 
+absl::Status Mapping::MapUnlessAmbiguous(const Row& row, const Origin& origin, Time timestamp,
+                                         EventBatch& batch) {
+  const size_t predictions = batch.predictions.size();
+  const size_t labels = batch.labels.size();
+  const size_t rejects = batch.rejects.size();
+  const size_t ids = recorded_ids_ == nullptr ? 0 : recorded_ids_->size();
+  Map(row, origin, timestamp, batch);
+  if (ambiguity_.empty()) return absl::OkStatus();
+  batch.predictions.resize(predictions);
+  batch.labels.resize(labels);
+  batch.rejects.resize(rejects);
+  if (recorded_ids_ != nullptr) recorded_ids_->resize(ids);
+  return absl::FailedPreconditionError(std::exchange(ambiguity_, {}));
+}
+
 void Mapping::Refuse(RejectReason reason, std::string detail, const Origin& origin, Time time,
                      EventBatch& batch) const {
   batch.rejects.push_back({kind_, reason, time, origin, std::move(detail)});
@@ -138,8 +153,7 @@ bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
   } else if (time.value && notation_.may_count_excel_days &&
              LooksLikeExcelDays(ToSeconds(time.value->time_since_epoch())) &&
              ReadNumber(text).value) {
-    doubt =
-        "may count Excel's days or seconds since 1970; set `time_unit` to excel_days or seconds";
+    doubt = "may count Excel's days or seconds since 1970; set `time_unit` to excel or s";
   }
   if (doubt.empty()) {
     draft.time = time.value.value_or(kNever);

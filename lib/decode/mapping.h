@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "lib/config/settings.h"
@@ -36,8 +35,6 @@ struct Notation {
 // Whether this count, as Excel's days, falls in the years 2000 to 2050.
 constexpr bool LooksLikeExcelDays(double count) { return count >= 36526 && count < 55154; }
 
-const StreamSettings& SettingsOf(const MonitorSettings& monitor, StreamChoice stream);
-
 // What predictions and labels share: the filter, the id and the time.
 class Mapping {
  public:
@@ -45,15 +42,15 @@ class Mapping {
 
   // `timestamp` stands in for a time that the row lacks.
   void Map(const Row& row, const Origin& origin, Time timestamp, EventBatch& batch);
+  // Adds nothing to the batch, and fails, if some text in the row can be read in two ways.
+  absl::Status MapUnlessAmbiguous(const Row& row, const Origin& origin, Time timestamp,
+                                  EventBatch& batch);
   void Refuse(RejectReason reason, std::string detail, const Origin& origin, Time time,
               EventBatch& batch) const;
 
   FieldTree& tree() { return tree_; }
   const std::vector<MappedField>& fields() const { return fields_; }
   Notation& notation() { return notation_; }
-  // The latest text that could be read in two ways, and the setting that settles it.
-  const std::string& ambiguity() const { return ambiguity_; }
-  std::string TakeAmbiguity() { return std::exchange(ambiguity_, {}); }
   void RecordIds(std::vector<std::string>* ids) { recorded_ids_ = ids; }
 
  protected:
@@ -109,7 +106,7 @@ class Mapping {
   Slot audit_rate_ = kUnmapped;
   TextBuffer id_buffer_{};
   std::string joined_id_;
-  std::string ambiguity_;
+  std::string ambiguity_;  // The latest, with the setting that settles it.
   std::vector<std::string>* recorded_ids_ = nullptr;
 };
 

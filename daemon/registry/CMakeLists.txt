@@ -1,0 +1,1 @@
+hindsight_library(registry decode PkgConfig::httplib OpenSSL::SSL)
