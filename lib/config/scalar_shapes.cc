@@ -73,7 +73,7 @@ Shape Scalar(std::string form, std::string wanted, std::string initial, Shape::S
 bool IsFieldPath(std::string_view path) {
   constexpr std::string_view kHeader = "$header.";
   if (!path.starts_with('$')) return true;
-  return path == "$key" || path.starts_with("$key.") || path == "$timestamp" ||
+  return path == "$key" || path.starts_with("$key.") || path == "$timestamp" || path == "$row" ||
          (path.starts_with(kHeader) && path.size() > kHeader.size());
 }
 

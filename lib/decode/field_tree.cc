@@ -69,6 +69,11 @@ Slot FieldTree::Add(const FieldPath& path) {
   }
 }
 
+Slot FieldTree::AddRoot() {
+  paths_.emplace_back(".");
+  return nodes_.front().slot_ = paths_.size() - 1;
+}
+
 void FieldTree::GrowUpTo(size_t slots) {
   most_slots_ = slots;
   nodes_.front().growing_ = this;

@@ -65,6 +65,7 @@ class FieldTree {
 
   // The same path always gets the same slot, and the empty path kUnmapped.
   Slot Add(const FieldPath& path);
+  Slot AddRoot();  // For a record that is one plain value.
   Slot Find(const FieldPath& path) const;
 
   // From now on the tree takes in each path that a reader meets, up to this many.

@@ -193,7 +193,7 @@ MadeReader MakeKserveReader(const ReaderPlan& plan, const MonitorSettings& monit
   if (plan.format != Format::kJson) {
     return absl::InvalidArgumentError("`envelope: kserve` needs `format: json`");
   }
-  return WithRecordFields(*plan.tree, std::make_unique<KserveReader>(plan, monitor));
+  return WithRecordFields(plan, std::make_unique<KserveReader>(plan, monitor));
 }
 
 }  // namespace hindsight

@@ -153,7 +153,7 @@ bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
   } else if (time.value && notation_.may_count_excel_days &&
              LooksLikeExcelDays(ToSeconds(time.value->time_since_epoch())) &&
              ReadNumber(text).value) {
-    doubt = "may count Excel's days or seconds since 1970; set `time_unit` to excel or s";
+    doubt = "may count Excel's days or seconds since 1970; set `time_unit` to `excel` or `s`";
   }
   if (doubt.empty()) {
     draft.time = time.value.value_or(kNever);

@@ -43,6 +43,8 @@ using MadeReader = absl::StatusOr<std::unique_ptr<Reader>>;
 // The reader of the plan's format, whatever the stream's envelope.
 MadeReader MakeFormatReader(const ReaderPlan& plan);
 
+// Of a record's value alone.
+MadeReader MakeValueReader(const ReaderPlan& plan);
 MadeReader MakeJsonReader(const ReaderPlan& plan);
 MadeReader MakeCsvReader(const ReaderPlan& plan);
 MadeReader MakeAvroReader(const ReaderPlan& plan);
@@ -53,7 +55,7 @@ MadeReader MakeCloudEventsReader(const ReaderPlan& plan);
 MadeReader MakeKserveReader(const ReaderPlan& plan, const MonitorSettings& monitor);
 
 // Adds the paths that lie outside a record's value, such as `$key`, if the tree has any.
-std::unique_ptr<Reader> WithRecordFields(const FieldTree& tree, std::unique_ptr<Reader> inner);
+MadeReader WithRecordFields(const ReaderPlan& plan, std::unique_ptr<Reader> inner);
 
 // The last header of this name, as Kafka's own clients choose it.
 std::optional<std::string_view> FindHeader(const Message& message, std::string_view name);
