@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "lib/maturity/clusters.h"
+#include "lib/maturity/design_effect.h"
 #include "lib/maturity/weigh.h"
 #include "lib/maturity/worst_case.h"
 
@@ -56,10 +56,10 @@ class Measurer {
 
  private:
   Estimate OverStatedRanges(const Metric& metric) const {
-    Estimate estimate = WithClusters(metric, weighed_.table);
+    Estimate estimate = ByDesign(metric, weighed_.table);
     if (!estimate.value) return estimate;
     for (const Table& table : weighed_.extremes) {
-      const Estimate extreme = WithEnds(WithClusters(metric, table));
+      const Estimate extreme = WithEnds(ByDesign(metric, table));
       if (!extreme.value || extreme.value == estimate.value) continue;
       estimate = WithEnds(std::move(estimate));
       Cover(estimate, extreme);
@@ -68,16 +68,16 @@ class Measurer {
     return estimate;
   }
 
-  Estimate WithClusters(const Metric& metric, const Table& table) const {
-    if (weighed_.groups.empty() || !metric.from_cells) return Compute(metric, table);
+  Estimate ByDesign(const Metric& metric, const Table& table) const {
+    if (!HasDesign(weighed_) || !metric.from_cells) return Compute(metric, table);
     const Table& own = weighed_.table;
-    const double effect = DesignEffect(metric, own.cells, weighed_.independent, weighed_.groups);
-    Table clustered = WithoutBuckets(table);
+    const double effect = DesignEffect(metric, weighed_);
+    Table adjusted = WithoutBuckets(table);
     for (double Cells::*cell : {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn}) {
       if (own.variances.*cell <= 0) continue;
-      clustered.variances.*cell *= effect * weighed_.independent.*cell / own.variances.*cell;
+      adjusted.variances.*cell *= effect * weighed_.independent.*cell / own.variances.*cell;
     }
-    return Compute(metric, clustered);
+    return Compute(metric, adjusted);
   }
 
   const Weighed& weighed_;

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "lib/maturity/clusters.h"
 #include "lib/maturity/corrections.h"
+#include "lib/maturity/design_effect.h"
 
 namespace hindsight {
 namespace {
@@ -92,15 +92,19 @@ void Tabulate(const Strata& strata, const LabelRules& rules, Weighed& weighed) {
     if (stratum.weighted || column.weight <= 0 || !IsJudged(stratum, rules)) continue;
     const Outcome outcome = rules.OutcomeOf(stratum);
     AddToTable(column, outcome, weighed.table);
+    const auto side = std::ranges::find(weighed.sides, stratum.side, &SideSummary::side);
+    if (side == weighed.sides.end()) continue;
     if (outcome != Outcome::kNone) {
+      CellOf(side->cells, stratum.flagged, outcome) += column.weight;
+      CellOf(side->variances, stratum.flagged, outcome) += column.weight_squared;
       weighed.groups.resize(std::max(weighed.groups.size(), column.groups.size()));
       for (size_t i = 0; i < column.groups.size(); ++i) {
         CellOf(weighed.groups[i], stratum.flagged, outcome) += column.groups[i];
       }
       continue;
     }
-    const auto side = std::ranges::find(weighed.sides, stratum.side, &SideSummary::side);
-    if (side == weighed.sides.end() || side->method != SideMethod::kUnknown) continue;
+    CellOf(side->unknown, stratum.flagged, outcome) += column.weight;
+    if (side->method != SideMethod::kUnknown) continue;
     Unknowns& unknowns = weighed.unknowns;
     AddUnknowns(column, unknowns);
     if (!side->thin) continue;
@@ -108,7 +112,7 @@ void Tabulate(const Strata& strata, const LabelRules& rules, Weighed& weighed) {
         fmt::format("too few rows of the side {} have an outcome", rules.SideName(side->side));
   }
   weighed.independent = weighed.table.variances;
-  AllowForClusters(weighed.groups, weighed.table);
+  AllowForClusters(weighed);
 }
 
 // Whether positives that nobody reports pass for negatives on this side.

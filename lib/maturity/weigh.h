@@ -24,6 +24,9 @@ struct SideSummary {
   bool thin = false;
   Method method = Method::kCounted;
   double effective_rows = 0;  // Kish's: what its weighted rows are worth in plain ones.
+  Cells cells;                // Its part of the table's.
+  Cells variances;
+  Cells unknown;  // Its rows left without an outcome: flagged ones in `fp`, the others in `tn`.
 };
 
 // Rows that no rule gives an outcome, and that a metric's bounds must allow for.
@@ -50,12 +53,12 @@ struct Weighed {
 
   std::string undefined;  // If set, why no metric that needs outcomes has a value.
   Unknowns unknowns;
-  std::vector<Table> extremes;      // At the ends of `assume` and `reported_share`.
-  std::vector<Cells> groups;        // By hashed entity.
-  Cells independent;  // The variances of the cells, were no two rows of one entity.
-  std::vector<SideSummary> sides;   // Those with rows.
-  bool reported_only = false;       // The misses are only those that someone reported.
-  std::vector<std::string> notes;   // The assumptions made, as sentences.
+  std::vector<Table> extremes;     // At the ends of `assume` and `reported_share`.
+  std::vector<Cells> groups;       // By hashed entity.
+  Cells independent;               // The variances of the cells, were no two rows of one entity.
+  std::vector<SideSummary> sides;  // Those with rows.
+  bool reported_only = false;      // The misses are only those that someone reported.
+  std::vector<std::string> notes;  // The assumptions made, as sentences.
 };
 
 // Outcomes so far, as they are.

@@ -1,5 +1,6 @@
 #include "lib/report/parts.h"
 
+#include "lib/report/audit_section.h"
 #include "lib/report/caveats.h"
 #include "lib/report/counted_bases.h"
 #include "lib/report/health_families.h"
@@ -22,6 +23,7 @@ ViewStep BasisStep(Basis basis) {
 std::vector<ViewStep> ViewSteps() {
   return {
       NoteCaveats,
+      PlanAudits,
   };
 }
 
@@ -35,6 +37,7 @@ std::vector<const Route*> Routes() {
   return {
       &kReportRoute,
       &kMonitorsRoute,
+      &kAuditPlanRoute,
   };
 }
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "lib/sketch/row_losses.h"
 
 namespace hindsight {
 namespace {
 
-// Where scikit-learn clips probabilities for the log loss.
-constexpr double kLeastProbability = std::numeric_limits<double>::epsilon();
 // Keeps squared weights within the fixed-point range.
 constexpr double kLeastAuditRate = 1e-6;
 
@@ -24,12 +23,10 @@ RowCount::RowCount(const Row& row, double score, const Standing& standing, const
       amount_(row.amount) {
   if (scale.probability()) {
     probability_ = scale.Oriented(score);
-    const bool positive = stratum_.outcome == Outcome::kPositive;
-    const double miss = positive ? 1 - probability_ : probability_;
-    const double hit = positive ? probability_ : 1 - probability_;
-    brier_ = miss * miss;
-    log_loss_ = -std::log(std::clamp(hit, kLeastProbability, 1 - kLeastProbability));
-    bin_ = std::min(static_cast<int>(probability_ * kCalibrationBins), kCalibrationBins - 1);
+    const RowLosses losses = LossesOf(probability_, stratum_.outcome == Outcome::kPositive);
+    brier_ = losses.brier;
+    log_loss_ = losses.log_loss;
+    bin_ = CalibrationBinOf(probability_);
   }
   sums_ = Weighed(1);
   if (standing.first_label != kNever) {
