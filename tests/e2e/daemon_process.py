@@ -42,11 +42,14 @@ class Daemon(Server):
         own = {"listen": self.address, "state_dir": str(self.state_dir)}
         self.config_file.write_text(yaml.safe_dump(own | dict(config), sort_keys=False))
 
-    def start(self) -> None:
-        self.spawn([self.binary, "serve", "--config", self.config_file], self.environment)
+    def start(self, *flags: str) -> None:
+        self.spawn([self.binary, "serve", "--config", self.config_file, *flags], self.environment)
 
     def start_demo(self) -> None:
         self.spawn([self.binary, "demo", "--listen", self.address], self.environment)
+
+    def request_reload(self) -> None:
+        self.process.send_signal(signal.SIGHUP)
 
     def reload(self, config: Mapping[str, Any] | None = None) -> bool:
         """Sends SIGHUP, and tells whether the file was accepted."""
@@ -54,7 +57,7 @@ class Daemon(Server):
         before = len(re.findall(outcomes, self.log))
         if config is not None:
             self.configure(config)
-        self.process.send_signal(signal.SIGHUP)
+        self.request_reload()
         new = self.wait_for(lambda: re.findall(outcomes, self.log)[before:], "the reload")
         return bool(new[0] == "config reloaded")
 
@@ -88,6 +91,10 @@ class Daemon(Server):
 
     def wait_for_metric(self, name: str, value: float, /, **labels: str) -> None:
         self.wait_for(lambda: self.metric(name, **labels) == value, f"{name}{labels} = {value}")
+
+    def librdkafka_version(self) -> tuple[int, ...]:
+        found = self.wait_for(lambda: re.search(r"librdkafka ([\d.]+)", self.log), "its version")
+        return tuple(int(part) for part in found[1].split("."))
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()

@@ -1,0 +1,1 @@
+hindsight_library(serve decode engine http kafka registry report store)

@@ -1,0 +1,32 @@
+// Where a source reader sends what it finds. `monitor` is a place in the config.
+#pragma once
+
+#include <string>
+
+#include "lib/base/status.h"
+#include "lib/engine/ledger.h"
+#include "lib/event/event.h"
+
+namespace hindsight {
+
+// A topic that had already dropped records when it was first read.
+struct Trimmed {
+  EventKind kind = EventKind::kPrediction;
+  std::string topic;
+  Time oldest;      // Of the events that are left.
+  Time whole_from;  // Partitions are trimmed apart; none has lost an event since this time.
+};
+
+// After a failure the bookmarks are ahead of the sink, and must not be saved.
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+
+  virtual absl::Status Apply(size_t monitor, const EventBatch& batch) = 0;
+  // These two come before the events that follow the gap. `loss.from` is kNever when no event of
+  // the stream was ever read.
+  virtual absl::Status NoteLoss(size_t monitor, Loss loss) = 0;
+  virtual absl::Status NoteTrimmed(size_t monitor, const Trimmed& trimmed) = 0;
+};
+
+}  // namespace hindsight

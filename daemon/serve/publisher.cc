@@ -1,0 +1,112 @@
+#include "daemon/serve/publisher.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lib/report/api.h"
+#include "lib/report/scrape.h"
+
+namespace hindsight {
+namespace {
+
+constexpr double kFreshShare = 0.05;
+constexpr double kRestShare = 0.02;
+
+// The engine shares one copy of a monitor's settings among its snapshots until they change.
+bool SameLayout(const Snapshot& a, const Snapshot& b) {
+  const auto settings = [](const auto& monitor) { return &monitor->settings(); };
+  return std::ranges::equal(a.monitors, b.monitors, {}, settings, settings);
+}
+
+uint64_t EventsCounted(const Snapshot& snapshot) {
+  uint64_t events = 0;
+  for (const auto& monitor : snapshot.monitors) {
+    const Ledger& ledger = monitor->ledger();
+    events += ledger.predictions.read + ledger.labels.read;
+    for (const Loss& loss : ledger.losses) events += 1 + loss.events;
+  }
+  return events;
+}
+
+}  // namespace
+
+Publisher::Publisher() : fresh_(ScrapeFresh, kFreshShare), rest_(ScrapeRest, kRestShare) {}
+
+void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& catching_up) {
+  auto visible = std::make_shared<Snapshot>(Snapshot{snapshot.as_of});
+  Snapshot hidden{snapshot.as_of};
+  for (const auto& monitor : snapshot.monitors) {
+    (catching_up.contains(monitor->settings().name) ? hidden : *visible)
+        .monitors.push_back(monitor);
+  }
+  auto counts =
+      std::make_shared<Exposition>(hidden.monitors.empty() ? Exposition() : ScrapeCounts(hidden));
+
+  const Edition before = shown().edition;
+  const bool same = before.snapshot != nullptr && SameLayout(*before.snapshot, *visible);
+  const Edition edition{visible, before.layout + (same ? 0 : 1), EventsCounted(*visible)};
+  {
+    const std::lock_guard lock(mutex_);
+    shown_.edition = edition;
+    shown_.whole = hidden.monitors.empty();
+    shown_.counts = std::move(counts);
+  }
+  fresh_.Offer(edition);
+  rest_.Offer(edition);
+}
+
+void Publisher::SetHealth(Health health) {
+  const std::lock_guard lock(mutex_);
+  shown_.health = std::move(health);
+}
+
+Publisher::Shown Publisher::shown() const {
+  const std::lock_guard lock(mutex_);
+  return shown_;
+}
+
+bool Publisher::ready() const {
+  const Shown now = shown();
+  return now.whole && fresh_.latest().layout >= now.edition.layout &&
+         rest_.latest().layout >= now.edition.layout;
+}
+
+absl::Status Publisher::status() const {
+  RETURN_IF_ERROR(fresh_.latest().status);
+  return rest_.latest().status;
+}
+
+HttpResponse Publisher::Answer(const HttpRequest& request) const {
+  if (request.path == "/metrics") return Scrape();
+  if (request.path == "/healthz") return {200, "ok\n"};
+  if (request.path == "/readyz") return Readiness();
+  std::shared_ptr<const Snapshot> snapshot = shown().edition.snapshot;
+  if (snapshot != nullptr && snapshot->monitors.empty()) snapshot = nullptr;
+  ApiResponse answer = HandleApi(request.path, request.query, snapshot.get());
+  return {answer.status, std::move(answer.body), std::move(answer.content_type)};
+}
+
+HttpResponse Publisher::Scrape() const {
+  const bool is_ready = ready();
+  const Renderer::Rendered fresh = fresh_.latest();
+  const Renderer::Rendered rest = rest_.latest();
+  const Shown now = shown();
+  const Exposition health = now.health.Expose(is_ready);
+  // A monitor that has just gone back to catching up still has its counts in the older text.
+  const Exposition none;
+  const bool may_repeat = fresh.layout != now.edition.layout;
+  return {200,
+          Exposition::Join(
+              {&health, may_repeat ? &none : now.counts.get(), fresh.text.get(), rest.text.get()}),
+          std::string(kPrometheusContentType)};
+}
+
+HttpResponse Publisher::Readiness() const {
+  if (ready()) return {200, "ready\n"};
+  const Health health = shown().health;
+  if (!health.progress.reading) return {503, "not reading yet: the log says why\n"};
+  return {503, fmt::format("catching up: {} records to read\n", health.unread())};
+}
+
+}  // namespace hindsight

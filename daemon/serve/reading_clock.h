@@ -1,0 +1,47 @@
+// The daemon's clock: the latest wall time at which Kafka held nothing that is still unread. So
+// nothing expires or matures for want of reading, and an idle partition needs no special case.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include "daemon/kafka/position.h"
+#include "lib/base/time.h"
+
+namespace hindsight {
+
+class ReadingClock {
+ public:
+  // `ends` covers every partition of every topic, and was asked for after `wall`.
+  void Mark(Time wall, Positions ends) {
+    // A long backlog needs only coarse marks, but always the latest.
+    if (marks_.size() == kMostMarks) marks_.pop_back();
+    marks_.push_back({wall, std::move(ends)});
+  }
+
+  // For when offsets may have changed their meaning.
+  void ForgetMarks() { marks_.clear(); }
+
+  void Reach(const Positions& positions) {
+    const auto reached = [&](const auto& end) { return positions.at(end.first) >= end.second; };
+    for (; !marks_.empty() && std::ranges::all_of(marks_.front().ends, reached);
+         marks_.pop_front()) {
+      time_ = std::max(time_, marks_.front().wall);
+    }
+  }
+
+  Time time() const { return time_; }  // kNever until a mark is reached.
+
+ private:
+  static constexpr size_t kMostMarks = 64;
+
+  struct Marked {
+    Time wall;
+    Positions ends;
+  };
+
+  std::deque<Marked> marks_;
+  Time time_ = kNever;
+};
+
+}  // namespace hindsight

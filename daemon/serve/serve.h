@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "lib/base/status.h"
+#include "lib/config/settings.h"
+
+namespace hindsight {
+
+struct ServeOptions {
+  Settings settings;
+  std::function<absl::StatusOr<Settings>()>
+      reload;  // For SIGHUP. Without it, SIGHUP ends the process.
+  bool accept_new_cluster = false;
+  // Called once, when the first figures are served.
+  std::function<void(const std::string& url)> on_ready;
+};
+
+// Runs the daemon until SIGTERM or SIGINT, or a failure that no retry can mend.
+absl::Status Serve(const ServeOptions& options);
+
+}  // namespace hindsight
