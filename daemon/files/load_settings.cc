@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "daemon/files/read_reference.h"
 #include "lib/config/parse.h"
 #include "lib/config/suggest.h"
 #include "lib/stats/catalogue.h"
@@ -82,6 +83,7 @@ absl::StatusOr<Settings> LoadSettings(const std::string& path) {
   for (const MonitorSettings& monitor : settings.monitors)
     RETURN_IF_ERROR(CheckMetricKeys(path, monitor));
   ResolvePaths(folder, settings);
+  for (MonitorSettings& monitor : settings.monitors) RETURN_IF_ERROR(ReadReference(monitor));
   return settings;
 }
 

@@ -136,6 +136,10 @@ Drift CompareFeature(const Feature& feature, const Profile& reference, const Pro
                                 : CompareCategories(name, then, now, cap, criteria);
   drift.absence = AbsenceIn(now, drift.rows);
   drift.reference_absence = AbsenceIn(then, drift.reference_rows);
+  if (drift.drifted && AbsentRows(then) == drift.reference_rows) {
+    drift.drifted.reset();
+    drift.reason = "the reference has no value of this feature";
+  }
   return drift;
 }
 

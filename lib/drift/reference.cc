@@ -63,7 +63,6 @@ absl::StatusOr<Profile> Profile::Read(const MonitorSnapshot& monitor, const std:
 void ReferenceFile::Add(const MonitorSettings& settings, const EventBatch& batch) {
   for (const Prediction& prediction : batch.predictions) {
     AddToProfile(settings, batch, prediction, all_);
-    ++rows_;
     if (prediction.model.size == 0) continue;
     const std::string model = DisplayName(batch.View(prediction.model));
     if (by_model_.size() < settings.caps.models || by_model_.contains(model)) {

@@ -30,12 +30,10 @@ class ReferenceFile {
 
   // That model's rows or, where the file has none, all.
   const Profile& Of(std::string_view model) const;
-  int64_t rows() const { return rows_; }
 
  private:
   std::map<std::string, Profile, std::less<>> by_model_;
   Profile all_;
-  int64_t rows_ = 0;
 };
 
 struct ChosenReference {

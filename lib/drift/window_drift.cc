@@ -53,7 +53,8 @@ absl::StatusOr<WindowDrift> ModelDrift::Of(const Window& window) {
 absl::StatusOr<const Profile*> ModelDrift::ReferenceProfile(const ChosenReference& reference) {
   if (reference.kind == Reference::Kind::kFile) {
     const auto& file = monitor_.settings().reference.rows;
-    return file ? &file->Of(model_) : &read_profile_;
+    if (file == nullptr) return &read_profile_;
+    return &file->Of(model_ == kActingName ? monitor_.settings().champion : model_);
   }
   if (!read_span_ || read_span_->from != reference.span.from ||
       read_span_->to != reference.span.to) {

@@ -2,8 +2,11 @@
 
 #include "lib/report/audit_section.h"
 #include "lib/report/caveats.h"
+#include "lib/report/change_section.h"
 #include "lib/report/counted_bases.h"
+#include "lib/report/drift_section.h"
 #include "lib/report/health_families.h"
+#include "lib/report/queue_section.h"
 #include "lib/report/report_route.h"
 #include "lib/report/scrape.h"
 
@@ -30,6 +33,9 @@ std::vector<ViewStep> ViewSteps() {
 std::vector<ReportStep> ReportSteps() {
   return {
       WarnOfInput,
+      AddDrift,
+      AddChanges,
+      AddQueueLoad,
   };
 }
 
@@ -37,6 +43,7 @@ std::vector<const Route*> Routes() {
   return {
       &kReportRoute,
       &kMonitorsRoute,
+      &DriftRoute(),
       &kAuditPlanRoute,
   };
 }
@@ -44,6 +51,9 @@ std::vector<const Route*> Routes() {
 std::vector<FamilyGroup> FamilyGroups() {
   return {
       {"Views", ViewFamilies()},
+      {"Drift", DriftFamilies()},
+      {"Changes", ChangeFamilies()},
+      {"The review queue", QueueFamilies()},
       {"Events and settings", EventFamilies()},
       {"The daemon", kHealthFamilies},
   };

@@ -16,6 +16,9 @@ void NumberSketch::Merge(const NumberSketch& other) {
 
 void NumberSketch::Settle() {
   histogram_.Settle();
+  // A copy leaves behind the room that was kept for adding.
+  if (histogram_.memory_bytes() > histogram_.entries().size_bytes())
+    histogram_ = ScoreSketch(histogram_);
   if (sample_.size() > kSampleSize) TrimSample();
   if (!std::ranges::is_sorted(sample_)) std::ranges::sort(sample_);
   sample_.shrink_to_fit();

@@ -76,7 +76,7 @@ TEST_F(FeatureTallyTest, BytesDoNotDependOnOrderSplitsOrRestarts) {
 
 TEST_F(FeatureTallyTest, MemoryIsBounded) {
   AddAwkwardRows(100000);
-  EXPECT_LT(TallyAll().memory_bytes(), 4 * 200'000);
+  EXPECT_LT(TallyAll().memory_bytes(), 500'000);
 }
 
 TEST_F(FeatureTallyTest, OneWildValueCostsOneBucket) {

@@ -1,0 +1,14 @@
+// Drift in the report: `drift`, `drift_signals`, their families and their endpoint.
+#pragma once
+
+#include "lib/report/exposition.h"
+#include "lib/report/report.h"
+#include "lib/report/route.h"
+
+namespace hindsight {
+
+absl::Status AddDrift(MonitorReport& report);
+Families DriftFamilies();
+const Route& DriftRoute();
+
+}  // namespace hindsight
