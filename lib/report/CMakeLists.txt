@@ -1,1 +1,1 @@
-hindsight_library(report drift maturity prometheus-cpp::core ${CSV_LIBRARY})
+hindsight_library(report analysis drift maturity prometheus-cpp::core ${CSV_LIBRARY})

@@ -4,6 +4,7 @@
 #include "lib/report/caveats.h"
 #include "lib/report/change_section.h"
 #include "lib/report/counted_bases.h"
+#include "lib/report/decisions.h"
 #include "lib/report/drift_section.h"
 #include "lib/report/health_families.h"
 #include "lib/report/queue_section.h"
@@ -27,24 +28,22 @@ std::vector<ViewStep> ViewSteps() {
   return {
       NoteCaveats,
       PlanAudits,
+      AddWorkload,
+      AddCalibration,
   };
 }
 
 std::vector<ReportStep> ReportSteps() {
   return {
-      WarnOfInput,
-      AddDrift,
-      AddChanges,
-      AddQueueLoad,
+      WarnOfInput,    AddDrift,         AddChanges,      AddQueueLoad,
+      AddComparisons, AddSliceAnalysis, WarnOfDirection,
   };
 }
 
 std::vector<const Route*> Routes() {
   return {
-      &kReportRoute,
-      &kMonitorsRoute,
-      &DriftRoute(),
-      &kAuditPlanRoute,
+      &kReportRoute,    &kMonitorsRoute, &DriftRoute(),      &kAuditPlanRoute, &kCurvesRoute,
+      &kThresholdRoute, &kQueueRoute,    &kCalibrationRoute, &kSlicesRoute,    &kPrevalenceRoute,
   };
 }
 
@@ -54,6 +53,9 @@ std::vector<FamilyGroup> FamilyGroups() {
       {"Drift", DriftFamilies()},
       {"Changes", ChangeFamilies()},
       {"The review queue", QueueFamilies()},
+      {"Workload and money", WorkloadFamilies()},
+      {"Champion and challenger", ComparisonFamilies()},
+      {"Classes", ClassFamilies()},
       {"Events and settings", EventFamilies()},
       {"The daemon", kHealthFamilies},
   };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lib/base/text.h"
+#include "lib/report/decisions.h"
 #include "lib/report/parts.h"
 
 namespace hindsight {
@@ -65,6 +66,7 @@ absl::StatusOr<Draft> DraftView(Reading& reading, const ViewKey& key, Span span,
 
 absl::StatusOr<View> BuildView(Reading& reading, const ViewKey& key, Span span,
                                std::span<const Metric* const> metrics) {
+  if (!reading.settings().classes.empty()) return BuildMulticlassView(reading, key, span, metrics);
   ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, span, metrics));
   for (const ViewStep step : ViewSteps()) RETURN_IF_ERROR(step(reading, draft));
   return std::move(draft.view);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "lib/stats/catalogue.h"
 #include "lib/stats/losses.h"
 #include "lib/stats/rates.h"
 
@@ -36,6 +35,8 @@ Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t me
   double defined = 0;
   for (const std::vector<Estimate>& estimates : by_class) {
     const Estimate& estimate = estimates[metric];
+    // Bounds alone mean that the class has such a figure, which the mean cannot do without.
+    if (!estimate.value && estimate.lower) return Estimate::Undefined(estimate.reason);
     if (!estimate.value) continue;
     ++defined;
     for (auto part :
@@ -47,6 +48,26 @@ Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t me
   if (defined == 0) return Estimate::Undefined(by_class.front()[metric].reason);
   if (sum.error_bound) *sum.error_bound /= defined;
   return Transformed(std::move(sum), [&](double total) { return total / defined; });
+}
+
+// The classes' recalls are independent, so their margins of error add as squares.
+Estimate MeanRecall(const MulticlassTable& table, const Margins& m) {
+  double classes = 0;
+  double sum = 0;
+  double below = 0;
+  double above = 0;
+  for (size_t k = 0; k < m.truly.size(); ++k) {
+    if (m.truly[k] <= 0) continue;
+    const Estimate recall = Wilson({table.matrix[k][k] / m.truly[k], m.truly[k] / table.weight});
+    ++classes;
+    sum += *recall.value;
+    below += Square(*recall.value - *recall.lower);
+    above += Square(*recall.upper - *recall.value);
+  }
+  return {.value = sum / classes,
+          .lower = (sum - std::sqrt(below)) / classes,
+          .upper = (sum + std::sqrt(above)) / classes,
+          .method = "newcombe"};
 }
 
 // Gorodkin (2004), with the delta method.
@@ -78,29 +99,36 @@ Estimate MulticlassMcc(const MulticlassTable& table, const Margins& m) {
   return Clamped(Normal(mcc, variance, "delta"), -1, 1);
 }
 
+// `macro` has a value: so the basis can speak of this metric.
+Estimate OverAllClasses(std::string_view key, const MulticlassTable& table, Estimate macro) {
+  const Margins margins = MarginsOf(table);
+  if (key == "accuracy") {
+    return Proportion({margins.right, table.weight}, {margins.all - margins.right, table.weight},
+                      kNoOutcomes);
+  }
+  if (key == "balanced_accuracy") return MeanRecall(table, margins);
+  if (key == "mcc") return MulticlassMcc(table, margins);
+  if (key == "log_loss") {
+    return Clamped(MeanOf(table.log_loss, margins.all, margins.all / table.weight), 0,
+                   std::numeric_limits<double>::max());
+  }
+  if (key != "brier") return macro;
+  // The sum over the classes, which scikit-learn halves when there are two.
+  const double classes = table.matrix.size() > 2 ? table.matrix.size() : 1;
+  macro.method = "sum_of_classes";
+  return Transformed(std::move(macro), [&](double mean) { return mean * classes; });
+}
+
 }  // namespace
 
 std::vector<Estimate> ComputeMulticlass(const MulticlassTable& table,
+                                        std::span<const Metric* const> metrics,
                                         std::span<const std::vector<Estimate>> by_class) {
   std::vector<Estimate> estimates;
-  estimates.reserve(Catalogue().size());
-  for (size_t i = 0; i < Catalogue().size(); ++i) estimates.push_back(MacroAverage(by_class, i));
-  const auto of = [&](std::string_view key) -> Estimate& {
-    return estimates[FindMetric(key) - Catalogue().data()];
-  };
-
-  const Margins margins = MarginsOf(table);
-  of("accuracy") = Proportion({margins.right, table.weight},
-                              {margins.all - margins.right, table.weight}, kNoOutcomes);
-  of("balanced_accuracy") = of("recall");
-  of("mcc") = MulticlassMcc(table, margins);
-  // The sum over the classes, which scikit-learn halves when there are two.
-  const double classes = by_class.size() > 2 ? by_class.size() : 1;
-  of("brier") = Transformed(of("brier"), [&](double mean) { return mean * classes; });
-  if (of("brier").value) of("brier").method = "sum_of_classes";
-  if (of("log_loss").value) {
-    of("log_loss") = Clamped(MeanOf(table.log_loss, margins.all, margins.all / table.weight), 0,
-                             std::numeric_limits<double>::max());
+  estimates.reserve(metrics.size());
+  for (size_t i = 0; i < metrics.size(); ++i) {
+    Estimate macro = MacroAverage(by_class, i);
+    estimates.push_back(macro.value ? OverAllClasses(metrics[i]->key, table, macro) : macro);
   }
   return estimates;
 }

@@ -35,7 +35,7 @@ struct JointBucket {
 struct PairedTable {
   PairedClass positives;
   PairedClass negatives;
-  std::array<Table, 2> models;  // Each model's cells and buckets over these rows.
+  std::array<Table, 2> models;  // The buckets of each over these rows.
   std::vector<JointBucket> joint;
   bool probability = true;
 };
