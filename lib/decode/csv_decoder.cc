@@ -25,8 +25,8 @@ struct CsvDecoder::Table {
   void StudyTime(std::string_view text) {
     Notation& notation = mapping->notation();
     if (notation.date_order == DateOrder::kUnstated) notation.date_order = DateOrderShownBy(text);
-    if (notation.may_count_excel_days && !SpellsNull(text)) {
-      notation.may_count_excel_days = LooksLikeExcelDays(ReadNumber(text).value.value_or(0));
+    if (notation.counts_may_be_dates && ReadTime(text, notation.date_order).value) {
+      notation.counts_may_be_dates = LooksLikeExcelDays(text) || ReadCompactDate(text);
     }
   }
 
@@ -51,7 +51,7 @@ CsvDecoder::CsvDecoder(const MonitorSettings& monitor, StreamChoice stream, Cell
     : table_(std::make_unique<Table>(MakeMapping(monitor, stream), header)) {
   Notation& notation = table_->mapping->notation();
   if (!notation.decimal_mark) notation.decimal_mark = decimal_mark;
-  notation.may_count_excel_days = notation.time_unit == TimeUnit::kByMagnitude;
+  notation.counts_may_be_dates = notation.time_unit == TimeUnit::kByMagnitude;
   for (const MappedField& field : table_->mapping->fields()) {
     if (!table_->columns.Has(field.slot)) {
       table_->missing.push_back(

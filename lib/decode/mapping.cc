@@ -146,13 +146,13 @@ bool Mapping::ReadEventTime(Draft& draft, Time timestamp) {
 
 // Leaves kNever in the draft for text that is no time, and fails only if it is two.
 bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
-  const Reading<Time> time = ReadTime(text, notation_.date_order, notation_.time_unit);
+  Reading<Time> time = ReadTime(text, notation_.date_order, notation_.time_unit);
   std::string_view doubt;
   if (time.ambiguous) {
     doubt = "may have the day or the month first; set `date_order` to day_first or month_first";
-  } else if (time.value && notation_.may_count_excel_days &&
-             LooksLikeExcelDays(ToSeconds(time.value->time_since_epoch())) &&
-             ReadNumber(text).value) {
+  } else if (notation_.counts_may_be_dates && !LooksLikeExcelDays(text)) {
+    time.value = ReadCompactDate(text);
+  } else if (notation_.counts_may_be_dates) {
     doubt = "may count Excel's days or seconds since 1970; set `time_unit` to `excel` or `s`";
   }
   if (doubt.empty()) {

@@ -29,11 +29,9 @@ struct Notation {
   std::optional<char> decimal_mark;
   DateOrder date_order = DateOrder::kUnstated;
   TimeUnit time_unit = TimeUnit::kByMagnitude;
-  bool may_count_excel_days = false;
+  // Until a row shows otherwise, a table's counts may be dates: 46095 from Excel, or 20260314.
+  bool counts_may_be_dates = false;
 };
-
-// Whether this count, as Excel's days, falls in the years 2000 to 2050.
-constexpr bool LooksLikeExcelDays(double count) { return count >= 36526 && count < 55154; }
 
 // What predictions and labels share: the filter, the id and the time.
 class Mapping {

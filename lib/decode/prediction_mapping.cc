@@ -154,8 +154,10 @@ class PredictionMapping : public Mapping {
         (whole.absent() && !scores_by_place_.empty() && draft.row[scores_by_name_[0]].absent() &&
          !draft.row[scores_by_place_[0]].absent());
     const size_t classes = monitor_.classes.size();
-    if (listed ? list_.size() != classes
-               : whole.kind == Value::Kind::kArray && std::cmp_not_equal(whole.integer, classes)) {
+    const size_t given = listed                              ? list_.size()
+                         : whole.kind == Value::Kind::kArray ? whole.integer
+                                                             : 0;
+    if (given != classes && !whole.absent() && whole.kind != Value::Kind::kObject) {
       return Fail(draft, RejectReason::kBadScore, score_, "does not have one score for each class");
     }
     for (size_t place = 0; place < classes; ++place) {

@@ -33,6 +33,12 @@ Reading<Time> ReadTime(std::string_view text, DateOrder order = DateOrder::kUnst
 std::optional<Time> TimeFromCount(int64_t count, TimeUnit unit);
 std::optional<Time> TimeFromCount(double count, TimeUnit unit);
 
+// Whether this number, as Excel's count of days, falls in the years 2000 to 2050.
+bool LooksLikeExcelDays(std::string_view text);
+
+// 20260314, which is also a count of seconds.
+std::optional<Time> ReadCompactDate(std::string_view text);
+
 // The order of day and month that this date cannot be read without, if there is one.
 DateOrder DateOrderShownBy(std::string_view text);
 

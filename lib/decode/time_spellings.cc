@@ -191,6 +191,18 @@ Reading<Time> ReadTime(std::string_view text, DateOrder order, TimeUnit unit) {
   return {ParseIsoTime(text)};
 }
 
+bool LooksLikeExcelDays(std::string_view text) {
+  const double days = ReadNumber(text).value.value_or(0);
+  return days >= 36526 && days < 55154;
+}
+
+std::optional<Time> ReadCompactDate(std::string_view text) {
+  text = Trim(text);
+  if (text.size() != 8 || !(text.starts_with("19") || text.starts_with("20"))) return std::nullopt;
+  return ParseIsoTime(
+      fmt::format("{}-{}-{}", text.substr(0, 4), text.substr(4, 2), text.substr(6)));
+}
+
 DateOrder DateOrderShownBy(std::string_view text) {
   const std::optional<WrittenDate> date = StartsAsIso(text) ? std::nullopt : SplitDate(text);
   return date && date->order == DateOrder::kUnstated ? OnlyOrderOf(*date) : DateOrder::kUnstated;

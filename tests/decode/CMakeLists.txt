@@ -1,0 +1,1 @@
+hindsight_test(decode_test decode)
