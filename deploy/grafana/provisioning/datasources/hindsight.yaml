@@ -1,0 +1,7 @@
+apiVersion: 1
+datasources:
+  - name: Prometheus (hindsight)
+    type: prometheus
+    uid: hindsight-prometheus
+    access: proxy
+    url: $PROMETHEUS_URL
