@@ -32,7 +32,14 @@ struct FileFlags {
 
   // These flags, then a command's own.
   std::vector<Flag> Declare(const std::vector<Flag>& own = {});
+  absl::StatusOr<std::optional<Time>> AsOf() const;
   absl::StatusOr<ReplayPlan> Plan() const;
 };
+
+std::vector<Flag> JoinFlags(std::initializer_list<std::vector<Flag>> groups);
+
+// A table's rows hold both a score and a label.
+void AddTables(const std::vector<std::string>& tables, std::vector<std::string>& predictions,
+               std::vector<std::string>& labels);
 
 }  // namespace hindsight

@@ -1,0 +1,1 @@
+hindsight_library(setup files kafka registry)

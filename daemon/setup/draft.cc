@@ -1,0 +1,299 @@
+#include "daemon/setup/draft.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/serve/clocks.h"
+#include "daemon/setup/guess.h"
+#include "daemon/setup/label_words.h"
+#include "daemon/setup/yaml_text.h"
+#include "lib/decode/spellings.h"
+
+namespace hindsight {
+namespace {
+
+constexpr size_t kMostProposedSlices = 3;
+constexpr size_t kMostProposedFields = 8;
+constexpr bool kDecide = true;
+
+FieldPath PathOf(const FieldProfile* field) { return field == nullptr ? "" : field->path; }
+
+std::vector<FieldPath> FirstPaths(const FieldList& fields, size_t most) {
+  std::vector<FieldPath> paths(std::min(most, fields.size()));
+  std::ranges::transform(std::span(fields).first(paths.size()), paths.begin(), PathOf);
+  return paths;
+}
+
+absl::Status NoSuchField(std::string_view problem, const StreamProfile& profile) {
+  constexpr size_t kFieldsShown = 40;
+  std::vector<std::string> paths = profile.paths();
+  paths.resize(std::min(paths.size(), kFieldsShown));
+  return absl::InvalidArgumentError(fmt::format("{}; the fields are {}", problem, YamlList(paths)));
+}
+
+// The field that a flag names, or else the guess.
+absl::StatusOr<const FieldProfile*> NamedOr(const std::string& name, const StreamProfile& profile,
+                                            const FieldProfile* guess) {
+  if (name.empty()) return guess;
+  if (const FieldProfile* field = profile.Find(name)) return field;
+  return NoSuchField("no field is named " + YamlText(name), profile);
+}
+
+class Drafter {
+ public:
+  Drafter(const StreamProfile& predictions, const StreamProfile& labels, DraftInputs inputs,
+          const DraftHints& hints, MonitorDraft& draft)
+      : predictions_(predictions),
+        labels_(labels),
+        inputs_(inputs),
+        hints_(hints),
+        draft_(draft),
+        monitor_(draft.monitor),
+        source_(draft.monitor.labels.sources.front()) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(MapLabel());
+    RETURN_IF_ERROR(MapIds());
+    RETURN_IF_ERROR(MapTimes());
+    RETURN_IF_ERROR(MapScores());
+    return MapRest();
+  }
+
+ private:
+  bool one_table() const { return inputs_ == DraftInputs::kOneTable; }
+  void Note(const std::string& key, std::string text, bool decide = false) {
+    draft_.notes[key] = {std::move(text), decide};
+  }
+  void Doubt(std::string text) {
+    if (draft_.doubt.empty()) draft_.doubt = std::move(text);
+  }
+  FieldPath Take(const FieldProfile* field) {
+    taken_.push_back(field);
+    return PathOf(field);
+  }
+
+  absl::Status MapLabel() {
+    ASSIGN_OR_RETURN(label_, NamedOr(hints_.label, labels_, GuessLabelField(labels_)));
+    if (label_ != nullptr) {
+      source_.label = Take(label_);
+    } else if (one_table()) {
+      return NoSuchField("cannot tell which field is the label: name it with --label", labels_);
+    } else if (labels_.events() == 0) {
+      Note("labels.fields.label", "there was no label to look at, so these are the defaults",
+           kDecide);
+    } else {
+      source_.every_event_is = true;
+      Note("labels.every_event_is",
+           "no field looks like a label; if one is, put it under `fields` in place of this",
+           kDecide);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status MapIds() {
+    auto [of_prediction, of_label] =
+        GuessIdFields(predictions_, labels_.events() > 0 ? labels_ : predictions_);
+    // A table needs no id, and a wrong one would merge its rows.
+    if (one_table()) of_prediction = of_label = predictions_.Find("id");
+    ASSIGN_OR_RETURN(of_prediction, NamedOr(hints_.id, predictions_, of_prediction));
+    if (!hints_.id.empty() && labels_.Find(hints_.id) != nullptr)
+      of_label = labels_.Find(hints_.id);
+    if (of_prediction == nullptr && !one_table()) {
+      return NoSuchField("cannot tell which field joins labels to predictions: name it with --id",
+                         predictions_);
+    }
+    monitor_.predictions.id = source_.id = {};
+    if (of_prediction == nullptr) {
+      Note("predictions.fields.id", "each row stands alone");
+      return absl::OkStatus();
+    }
+    monitor_.predictions.id = {Take(of_prediction)};
+    source_.id = {PathOf(of_label == nullptr ? of_prediction : of_label)};
+    if (of_prediction->distinct.size() < of_prediction->present) {
+      Note("predictions.fields.id", "some ids repeat, and count once for each model");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status MapTimes() {
+    ASSIGN_OR_RETURN(const FieldProfile* time,
+                     NamedOr(hints_.time, predictions_, GuessTimeField(predictions_)));
+    const FieldProfile* label_time = nullptr;
+    if (!one_table() || time != nullptr)
+      label_time = GuessTimeField(labels_, one_table() ? time : nullptr);
+    draft_.times_are_clean = time != nullptr && time->latest != kNever &&
+                             time->latest <= WallTime() && !HoldsSpreadsheetDays(*time) &&
+                             std::max(time->dates, time->numbers.size()) == predictions_.events();
+    MapTime("predictions", time, monitor_.predictions);
+    if (labels_.events() > 0) MapTime("labels", label_time, source_);
+    return absl::OkStatus();
+  }
+
+  void MapTime(const std::string& key, const FieldProfile* field, StreamSettings& stream) {
+    stream.time = Take(field);
+    if (field == nullptr && inputs_ == DraftInputs::kTopics) stream.time = "$timestamp";
+    if (field == nullptr) {
+      Note(key + ".fields.time", "no field holds a time");
+    } else if (HoldsSpreadsheetDays(*field) && !draft_.reading.contains("time_unit")) {
+      stream.time_unit = TimeUnit::kExcelDays;
+      Note(key + ".fields.time", "its numbers look like a spreadsheet's days", kDecide);
+    } else if (field->ambiguous_dates > 0 && field->dates == 0) {
+      Note(key + ".fields.time",
+           "dates such as 03/04/2026 need `date_order: day_first` or `month_first`", kDecide);
+    }
+  }
+
+  absl::Status MapScores() {
+    FieldList scores;
+    for (const std::string& name : hints_.scores) {
+      // Multiclass scores in one array or object have fields only below it.
+      if (hints_.scores.size() == 1 && !hints_.classes.empty()) {
+        monitor_.classes = hints_.classes;
+        monitor_.predictions.score = name;
+        return absl::OkStatus();
+      }
+      ASSIGN_OR_RETURN(scores.emplace_back(), NamedOr(name, predictions_, nullptr));
+    }
+    const ClassScores by_class =
+        label_ == nullptr ? ClassScores() : GuessClassScores(predictions_, *label_);
+    monitor_.classes = hints_.classes;
+    if (scores.empty() && by_class.size() > 2) {
+      monitor_.classes.clear();
+      for (const auto& [name, field] : by_class) {
+        monitor_.classes.push_back(name);
+        scores.push_back(field);
+      }
+    }
+    if (!monitor_.classes.empty()) {
+      if (scores.empty())
+        return NoSuchField("with --classes, give a --score for each", predictions_);
+      for (const FieldProfile* field : scores)
+        monitor_.predictions.class_scores.push_back(Take(field));
+      return absl::OkStatus();
+    }
+    MapWords();
+    for (const auto& [name, field] : by_class) {
+      if (hints_.scores.empty() && std::ranges::count(source_.positive, NormalWord(name)) > 0)
+        scores = {field};
+    }
+    return MapBinaryScores(scores);
+  }
+
+  absl::Status MapBinaryScores(FieldList scores) {
+    if (scores.empty()) scores = GuessScoreFields(predictions_, taken_);
+    if (scores.empty()) {
+      scores = NumericFields(predictions_, taken_);
+      Note("predictions.fields.score",
+           "no field is named like a score, so these are all that hold numbers", kDecide);
+      Doubt(std::string(
+          NoSuchField("cannot tell which field is the score: name it with --score", predictions_)
+              .message()));
+    }
+    if (scores.empty())
+      return NoSuchField("no field holds numbers that could be scores", predictions_);
+    if (hints_.scores.empty()) scores.resize(std::min(scores.size(), kMostProposedFields));
+    monitor_.predictions.score = scores.front()->path;
+    for (const FieldProfile* field : scores) {
+      if (field->numbers.empty())
+        return absl::FailedPreconditionError(YamlText(field->path) + " holds no numbers");
+      Take(field);
+      if (scores.size() > 1) monitor_.predictions.model_scores[field->path] = field->path;
+    }
+    if (scores.size() > 1) {
+      monitor_.champion = scores.front()->path;
+      Note("champion", "each score is a model, and the first is taken to be the one acted on",
+           kDecide);
+    }
+    MapScale(scores);
+    return absl::OkStatus();
+  }
+
+  void MapScale(const FieldList& scores) {
+    const auto wide = std::ranges::find_if_not(scores, &FieldProfile::within_unit_interval);
+    monitor_.score = {.probability = hints_.score_kind.empty() ? wide == scores.end()
+                                                               : hints_.score_kind != "raw",
+                      .higher_is_positive = hints_.direction != "lower"};
+    if (hints_.score_kind.empty() && wide != scores.end()) {
+      const std::string range = fmt::format("{} runs from {} to {}", YamlText((*wide)->path),
+                                            (*wide)->Quantile(0), (*wide)->Quantile(1));
+      Note("score", range + "; set `direction: lower` if a high score is the safe one", kDecide);
+      Doubt(range +
+            ", so it is no probability: give --score-kind raw, and --direction lower if a high "
+            "score is the safe one");
+    }
+    monitor_.threshold = hints_.threshold;
+    if (hints_.threshold) return;
+    monitor_.threshold = monitor_.score.probability ? 0.5 : scores.front()->Quantile(0.5);
+    monitor_.threshold_note = monitor_.score.probability ? "assumed" : "assumed: the median score";
+    Note("threshold",
+         fmt::format("{}; use the cut-off that you act on",
+                     monitor_.score.probability ? "a guess" : "the median score"),
+         kDecide);
+  }
+
+  void MapWords() {
+    UnknownWords unknown = SortLabelWords(label_, hints_.positive, hints_.negative, source_);
+    if (unknown.words.empty()) return;
+    unknown.words.resize(std::min(unknown.words.size(), kMostProposedFields));
+    const std::string words = YamlList(unknown.words);
+    Note("labels.positive",
+         fmt::format("the labels {} are in no list, and will be rejected", words), kDecide);
+    if (!unknown.stray)
+      Doubt(fmt::format(
+          "cannot tell what the labels {} mean: give --positive and --negative, or --classes",
+          words));
+  }
+
+  absl::Status MapRest() {
+    ASSIGN_OR_RETURN(const FieldProfile* model,
+                     NamedOr(hints_.model, predictions_, GuessModelField(predictions_)));
+    if (model != nullptr && monitor_.predictions.model_scores.empty())
+      monitor_.predictions.model = Take(model);
+    monitor_.predictions.amount = PathOf(GuessAmountField(predictions_));
+    for (const std::string& name : hints_.slices) {
+      ASSIGN_OR_RETURN(const FieldProfile* slice, NamedOr(name, predictions_, nullptr));
+      monitor_.slices.push_back(Take(slice));
+    }
+    if (hints_.slices.empty())
+      monitor_.slices = FirstPaths(GuessSliceFields(predictions_, taken_), kMostProposedSlices);
+    draft_.feature_ideas = FirstPaths(NumericFields(predictions_, taken_), kMostProposedFields);
+    if (monitor_.predictions.time.empty()) monitor_.windows.clear();
+    if (inputs_ != DraftInputs::kTopics) monitor_.windows.push_back({"all", std::nullopt});
+    return absl::OkStatus();
+  }
+
+  const StreamProfile& predictions_;
+  const StreamProfile& labels_;
+  DraftInputs inputs_;
+  const DraftHints& hints_;
+  MonitorDraft& draft_;
+  MonitorSettings& monitor_;
+  LabelSource& source_;
+  const FieldProfile* label_ = nullptr;
+  FieldList taken_;
+};
+
+}  // namespace
+
+absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& supply,
+                                          DraftInputs inputs, const DraftHints& hints) {
+  MonitorDraft draft{.monitor = std::move(start), .reading = hints.reading};
+  RETURN_IF_ERROR(OverrideReading(hints.reading, draft.monitor));
+  ASSIGN_OR_RETURN(const StreamProfile predictions, supply.Profile(draft.monitor, {}));
+  if (predictions.fields().empty()) {
+    return absl::FailedPreconditionError(
+        inputs == DraftInputs::kTopics
+            ? "the predictions' topic has no record that can be read; for Avro or Protobuf, give "
+              "--topic-format and --schema-registry"
+            : "no row of the predictions can be read");
+  }
+  std::optional<StreamProfile> labels;
+  if (inputs != DraftInputs::kOneTable) {
+    ASSIGN_OR_RETURN(labels, supply.Profile(draft.monitor, {0}));
+  }
+  RETURN_IF_ERROR(Drafter(predictions, labels ? *labels : predictions, inputs, hints, draft).Run());
+  return draft;
+}
+
+}  // namespace hindsight

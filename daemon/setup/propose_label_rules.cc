@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/setup/draft.h"
+#include "daemon/setup/evidence.h"
+
+namespace hindsight {
+namespace {
+
+Duration RoundHorizonUp(Duration delay) {
+  if (delay <= kHour) return kHour;
+  for (const int days : {1, 3, 7, 14, 30, 45, 60, 90, 120, 180, 270}) {
+    if (delay <= days * kDay) return days * kDay;
+  }
+  constexpr Duration kYear = 365 * kDay;
+  return std::min<int64_t>((delay + kYear - Duration(1)) / kYear, 100) * kYear;
+}
+
+// Quick verdicts far outnumber slow ones, so the horizon goes by the very end of the tail.
+DraftNote ProposeHorizon(const Evidence& evidence, Duration& horizon) {
+  const std::vector<Duration> delays = evidence.SortedDelays();
+  if (delays.empty()) {
+    return {evidence.joined.empty()
+                ? "no sampled label found its prediction; how long can one take?"
+                : "the labels carry no time, so none can be late; how long does one take?",
+            true};
+  }
+  horizon = RoundHorizonUp(delays[delays.size() - 1 - delays.size() / 1000]);
+  std::string text =
+      fmt::format("half the labels came within {}, 90% within {} and all within {}",
+                  RoughDuration(delays[delays.size() / 2]),
+                  RoughDuration(delays[delays.size() * 9 / 10]), RoughDuration(delays.back()));
+  const Duration watched = evidence.labels.latest - evidence.predictions.earliest;
+  if (2 * horizon > watched)
+    text +=
+        fmt::format("; the sample spans only {}, so slower ones may exist", RoughDuration(watched));
+  return {text, true};
+}
+
+DraftNote ProposeSilence(const Evidence& evidence, SilenceRule& silence) {
+  if (evidence.verdicts.contains(Verdict::kPositive) &&
+      !evidence.verdicts.contains(Verdict::kNegative)) {
+    silence = {.passed = Silence::kNegative, .held = Silence::kNegative};
+    return {
+        "every label is a positive, so a row with none is taken as negative; if flagged rows are "
+        "stopped, write {held: unknown, passed: negative}",
+        true};
+  }
+  return {
+      "a row with no label stays out of the matrix; where good rows never get one, as with card "
+      "payments, write {held: unknown, passed: negative}",
+      true};
+}
+
+}  // namespace
+
+void ProposeLabelRules(EventSupply& supply, MonitorDraft& draft) {
+  LabelSettings& labels = draft.monitor.labels;
+  labels.horizon = 30 * kDay;
+  const absl::StatusOr<Evidence> evidence = GatherEvidence(draft.monitor, supply);
+  draft.notes["labels.horizon"] =
+      evidence.ok()
+          ? ProposeHorizon(*evidence, labels.horizon)
+          : DraftNote{"the delays could not be measured; `hindsight check` says why", true};
+  if (evidence.ok() && draft.monitor.classes.empty())
+    draft.notes["labels.silence"] = ProposeSilence(*evidence, labels.silence);
+}
+
+}  // namespace hindsight

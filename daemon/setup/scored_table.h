@@ -1,0 +1,23 @@
+// Replay with no config, of files whose rows hold both a score and a label.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/files/replay.h"
+#include "daemon/setup/draft.h"
+
+namespace hindsight {
+
+struct TablePlan {
+  ReplayPlan plan;
+  std::string assumptions;  // Lines for the user.
+};
+
+absl::StatusOr<TablePlan> PlanScoredTable(std::vector<std::string> files, const DraftHints& hints,
+                                          std::optional<Time> as_of);
+
+// A name for the monitor of this file or topic.
+std::string MonitorNameFor(const std::string& input);
+
+}  // namespace hindsight
