@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "lib/simulate/scores.h"
 
 namespace hindsight {
@@ -46,9 +48,12 @@ std::string SimulatedConfig(const Scenario& scenario) {
     threshold_note: set to catch 80% of the simulated fraud
     slices: [country]
     features: {{amount: numeric, account_age: numeric, channel: categorical}}
+    objectives: {{recall: {{at_least: 0.7}}}}
+    review_capacity: {:.0f}
 )",
       kSimulatedPredictions, sources, FormatDuration(scenario.horizon),
-      SimulatedThreshold(scenario));
+      SimulatedThreshold(scenario),
+      std::ceil(2 * scenario.fraud_share * scenario.payments_per_day));
 }
 
 }  // namespace hindsight

@@ -25,7 +25,11 @@ class Prometheus(Server):
         self.url = f"http://{self._address}"
 
     def start(
-        self, target: str, rule_files: Sequence[Path] = (), job: Mapping[str, Any] | None = None
+        self,
+        target: str,
+        rule_files: Sequence[Path] = (),
+        job: Mapping[str, Any] | None = None,
+        alertmanager: str | None = None,
     ) -> None:
         """Returns once `target` (host:port) has been scraped. `job` adds to its scrape config."""
         scrape = {"job_name": "hindsight", "static_configs": [{"targets": [target]}], **(job or {})}
@@ -34,6 +38,10 @@ class Prometheus(Server):
             "rule_files": [str(path) for path in rule_files],
             "scrape_configs": [scrape],
         }
+        if alertmanager:
+            config["alerting"] = {
+                "alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]
+            }
         (self._folder / "prometheus.yaml").write_text(yaml.safe_dump(config))
         self.spawn(
             [
