@@ -7,7 +7,6 @@
 
 #include "daemon/cli/draft_flags.h"
 #include "daemon/cli/file_flags.h"
-#include "daemon/setup/scored_table.h"
 
 namespace hindsight {
 namespace {
@@ -20,7 +19,7 @@ struct InitOptions {
   std::string labels_topic;
   std::string topic_format;
   std::vector<std::string> properties;
-  std::string name;
+  std::string name = "classifier";
   std::string output;
   std::string brokers;
   Settings process;
@@ -62,9 +61,7 @@ absl::Status RunInit(InitOptions o) {
   MonitorSettings start;
   ASSIGN_OR_RETURN(const auto supply,
                    topics ? InitTopics(o, start) : SupplyFromFiles(o.predictions, o.labels));
-  start.name = !o.name.empty()
-                   ? o.name
-                   : MonitorNameFor(topics ? start.predictions.topic : o.predictions.front());
+  start.name = o.name;
   const DraftInputs inputs = topics                      ? DraftInputs::kTopics
                              : o.predictions == o.labels ? DraftInputs::kOneTable
                                                          : DraftInputs::kFiles;

@@ -46,7 +46,7 @@ class RowSplitter {
         return State::kBroken;
       }
     }
-    if (rows_ > 1 || text_.size() > kLongestFileRecord || ends_.size() > kMostColumns)
+    if (rows_ > 1 || text_.size() > kLargestRecord || ends_.size() > kMostColumns)
       return State::kBroken;
     return rows_ == 1 ? State::kComplete : State::kInQuotes;
   }
@@ -95,7 +95,7 @@ class CsvReader final : public RecordReader {
     ASSIGN_OR_RETURN(bool more, lines_.Next(record));
     if (!more || record.too_long) return more;
     size_t length = 0;
-    for (FileRecord line = record; more && !line.too_long && length <= kLongestFileRecord;) {
+    for (FileRecord line = record; more && !line.too_long && length <= kLargestRecord;) {
       if (!simdjson::validate_utf8(line.text.data(), line.text.size()))
         return file_.EncodingError(line.line);
       const RowSplitter::State state = splitter_.Add(line.text);

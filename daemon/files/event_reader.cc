@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,11 +17,6 @@ constexpr size_t kBytesPerBatch = 1 << 20;
 
 }  // namespace
 
-const StreamSettings& SettingsOfStream(const MonitorSettings& monitor, StreamChoice stream) {
-  if (stream.label_source) return monitor.labels.sources[*stream.label_source];
-  return monitor.predictions;
-}
-
 absl::StatusOr<std::unique_ptr<EventReader>> EventReader::Open(const MonitorSettings& monitor,
                                                                const EventFile& file) {
   std::unique_ptr<EventReader> reader(new EventReader(monitor, file));
@@ -28,7 +24,7 @@ absl::StatusOr<std::unique_ptr<EventReader>> EventReader::Open(const MonitorSett
     const bool untimed = !choice.label_source && monitor.predictions.time.empty();
     reader->streams_.push_back({choice, untimed ? kTimeOfUntimedRows : kNever});
   }
-  const std::string& encoding = SettingsOfStream(monitor, file.streams.front()).encoding;
+  const std::string& encoding = SettingsOf(monitor, file.streams.front()).encoding;
   ASSIGN_OR_RETURN(reader->text_, TextFile::Open(file.path, encoding));
   ASSIGN_OR_RETURN(reader->records_, OpenJsonRecords(*reader->text_));
   if (reader->records_ == nullptr) {
@@ -48,8 +44,7 @@ absl::Status EventReader::OpenTable() {
       names += CsvDecoder(monitor_, stream.choice, row).found_columns();
     return names;
   };
-  table_ =
-      FindTableHead(text_->text(), SettingsOfStream(monitor_, file_.streams.front()), count_names);
+  table_ = FindTableHead(text_->text(), SettingsOf(monitor_, file_.streams.front()), count_names);
   records_ = OpenCsvRecords(*text_, table_);
   for (Stream& stream : streams_) {
     CsvDecoder& decoder = stream.csv.emplace(monitor_, stream.choice, CellsOf(table_.header));
@@ -89,7 +84,7 @@ void EventReader::StudyWholeTable() {
   if (file_.path == kStandardInput || !std::filesystem::is_regular_file(file_.path, ignored))
     return;
   const auto text =
-      TextFile::Open(file_.path, SettingsOfStream(monitor_, file_.streams.front()).encoding);
+      TextFile::Open(file_.path, SettingsOf(monitor_, file_.streams.front()).encoding);
   if (!text.ok()) return;
   const std::unique_ptr<RecordReader> rows = OpenCsvRecords(**text, table_);
   for (FileRecord row; rows->Next(row).value_or(false);) {
@@ -104,10 +99,14 @@ absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, Event
         {.kind = stream.choice.label_source ? EventKind::kLabel : EventKind::kPrediction,
          .reason = RejectReason::kTooLarge,
          .origin = origin,
-         .detail = fmt::format("the record is longer than {} MiB", kLongestFileRecord >> 20)});
+         .detail = fmt::format("the record is longer than {} MiB", kLargestRecord >> 20)});
     return absl::OkStatus();
   }
   if (stream.json) {
+    if (all_utf8_ && !simdjson::validate_utf8(record.text.data(), record.text.size())) {
+      all_utf8_ = false;
+      warnings_.emplace_back(text_->EncodingError(record.line).message());
+    }
     return stream.json->Decode(
         {.value = record.text, .timestamp = stream.timestamp, .origin = origin}, batch);
   }

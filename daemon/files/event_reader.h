@@ -24,8 +24,6 @@ absl::StatusOr<std::vector<EventFile>> PlanEventFiles(const MonitorSettings& mon
                                                       const std::vector<std::string>& predictions,
                                                       const std::vector<std::string>& labels);
 
-const StreamSettings& SettingsOfStream(const MonitorSettings& monitor, StreamChoice stream);
-
 // The time of every prediction, where the config says that they carry none.
 inline constexpr Time kTimeOfUntimedRows = FromMillis(0);
 
@@ -41,7 +39,8 @@ class EventReader {
   // As Decoder::RecordIds.
   void RecordIds(std::vector<std::string>* ids);
   int64_t bytes_read() const { return text_->bytes_read(); }
-  // Mapped columns that the file lacks and can do without, each as a sentence.
+  // Of mapped columns that the file can do without, and of JSON that is not UTF-8, whose bytes are
+  // kept as they are.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
@@ -67,6 +66,7 @@ class EventReader {
   TableHead table_;
   std::vector<Stream> streams_;
   std::vector<std::string> warnings_;
+  bool all_utf8_ = true;
 };
 
 }  // namespace hindsight

@@ -89,7 +89,6 @@ class FileFeeder {
 
   absl::Status Feed(const EventFile& file) {
     ASSIGN_OR_RETURN(const auto reader, EventReader::Open(monitor_, file));
-    warnings_.insert(warnings_.end(), reader->warnings().begin(), reader->warnings().end());
     std::array<FileYield, 2> yields;
     auto& [predictions, labels] = yields;
     for (const StreamChoice stream : file.streams)
@@ -97,6 +96,7 @@ class FileFeeder {
     while (BatchRing::Slot* slot = ring_.AwaitFree()) {
       ASSIGN_OR_RETURN(const bool more, reader->Read(slot->batch));
       if (!more) {
+        warnings_.insert(warnings_.end(), reader->warnings().begin(), reader->warnings().end());
         bytes_before_ += reader->bytes_read();
         return JudgeYield(file, yields, warnings_);
       }

@@ -86,7 +86,7 @@ class JsonDocumentsReader final : public RecordReader {
       const std::optional<size_t> end = extent.Scan(file_.text().substr(length));
       length = end ? length + *end : file_.text().size();
       if (end) break;
-      if (length > kLongestFileRecord) {
+      if (length > kLargestRecord) {
         skipped += length;
         file_.Consume(std::exchange(length, 0));
       }
@@ -94,7 +94,7 @@ class JsonDocumentsReader final : public RecordReader {
       ASSIGN_OR_RETURN(more, file_.ReadMore());
     }
     if (extent.open()) return file_.Error(line_, "the JSON that starts here is never closed");
-    record.too_long = skipped + length > kLongestFileRecord;
+    record.too_long = skipped + length > kLargestRecord;
     if (!record.too_long) record.text = file_.text().substr(0, length);
     file_.Consume(length);
     line_ += extent.newlines();
@@ -158,7 +158,7 @@ std::string_view WithoutByteOrderMark(std::string_view text) {
 absl::Status EndlessRecordError(const TextFile& file, int64_t line) {
   return file.Error(line,
                     fmt::format("the record is too long: over {} MiB, where the limit is {} MiB",
-                                kLongestSkippedRecord >> 20, kLongestFileRecord >> 20));
+                                kLongestSkippedRecord >> 20, kLargestRecord >> 20));
 }
 
 // Spreadsheets for the Mac end rows with a bare CR, and may still have LF within cells.
@@ -174,7 +174,7 @@ absl::StatusOr<bool> LineReader::Next(FileRecord& record) {
   size_t end = file_.text().find(terminator_);
   while (end == std::string_view::npos) {
     size_t searched = file_.text().size();
-    if (searched > kLongestFileRecord) {
+    if (searched > kLargestRecord) {
       skipped += searched;
       file_.Consume(std::exchange(searched, 0));
     }
@@ -183,7 +183,7 @@ absl::StatusOr<bool> LineReader::Next(FileRecord& record) {
     if (!more && searched + skipped == 0) return false;
     end = more ? file_.text().find(terminator_, searched) : searched;
   }
-  record.too_long = skipped + end > kLongestFileRecord;
+  record.too_long = skipped + end > kLargestRecord;
   if (!record.too_long) record.text = WithoutByteOrderMark(file_.text().substr(0, end));
   file_.Consume(std::min(end + 1, file_.text().size()));
   return true;

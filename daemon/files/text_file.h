@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "lib/base/status.h"
+#include "lib/decode/record_limits.h"
 
 struct gzFile_s;
 
@@ -17,9 +18,8 @@ namespace hindsight {
 inline constexpr std::string_view kStandardInput = "-";
 
 inline constexpr size_t kHeadBytes = size_t{1} << 20;
-// A longer line or JSON document is skipped, and counted as a reject.
-inline constexpr size_t kLongestFileRecord = size_t{8} << 20;
-// Past this much of one, the file is refused, so that a small gzip file cannot keep us busy.
+// A line or JSON document past kLargestRecord is skipped, and counted as a reject. Past this much
+// of one, the file is refused, so that a small gzip file cannot keep us busy.
 inline constexpr size_t kLongestSkippedRecord = size_t{256} << 20;
 
 class TextFile {

@@ -210,7 +210,8 @@ class Drafter {
   }
 
   void MapScale(const FieldList& scores) {
-    const auto wide = std::ranges::find_if_not(scores, &FieldProfile::within_unit_interval);
+    const auto wide = std::ranges::find_if_not(
+        scores, [](const FieldProfile* field) { return HoldsProbabilities(*field); });
     monitor_.score = {.probability = hints_.score_kind.empty() ? wide == scores.end()
                                                                : hints_.score_kind != "raw",
                       .higher_is_positive = hints_.direction != "lower"};
@@ -225,7 +226,7 @@ class Drafter {
     monitor_.threshold = hints_.threshold;
     if (hints_.threshold) return;
     monitor_.threshold = monitor_.score.probability ? 0.5 : scores.front()->Quantile(0.5);
-    monitor_.threshold_note = monitor_.score.probability ? "assumed" : "assumed: the median score";
+    monitor_.threshold_note = "a guess";
     Note("threshold",
          fmt::format("{}; use the cut-off that you act on",
                      monitor_.score.probability ? "a guess" : "the median score"),
@@ -250,6 +251,7 @@ class Drafter {
                      NamedOr(hints_.model, predictions_, GuessModelField(predictions_)));
     if (model != nullptr && monitor_.predictions.model_scores.empty())
       monitor_.predictions.model = Take(model);
+    if (model != nullptr) monitor_.predictions.acting = Take(predictions_.Find("acting"));
     monitor_.predictions.amount = PathOf(GuessAmountField(predictions_));
     for (const std::string& name : hints_.slices) {
       ASSIGN_OR_RETURN(const FieldProfile* slice, NamedOr(name, predictions_, nullptr));

@@ -44,7 +44,7 @@ class FileSupply final : public EventSupply {
 
   absl::StatusOr<StreamProfile> Profile(const MonitorSettings& monitor,
                                         StreamChoice choice) override {
-    const StreamSettings& stream = SettingsOfStream(monitor, choice);
+    const StreamSettings& stream = SettingsOf(monitor, choice);
     StreamProfile profile(stream);
     ASSIGN_OR_RETURN(const auto files, PlanEventFiles(monitor, predictions_, labels_));
     for (const EventFile& file : files) {

@@ -88,6 +88,11 @@ bool CouldBeId(const FieldProfile& field) {
 
 }  // namespace
 
+bool HoldsProbabilities(const FieldProfile& field) {
+  return field.within_unit_interval() &&
+         (NameMerit(field, kScoreNames) > 0 || field.probabilities == field.numbers.size());
+}
+
 bool HoldsSpreadsheetDays(const FieldProfile& field) {
   constexpr double kDayOf2000 = 36526;
   constexpr double kDayOf2050 = 54789;
@@ -159,7 +164,7 @@ FieldList NumericFields(const StreamProfile& profile, const FieldList& taken) {
 FieldList GuessScoreFields(const StreamProfile& profile, const FieldList& taken) {
   const auto named = [](const FieldProfile* field) { return NameMerit(*field, kScoreNames) > 0; };
   const auto graded = [](const FieldProfile* field) {
-    return field->fractions > 0 && field->within_unit_interval();
+    return field->fractions > 0 && HoldsProbabilities(*field);
   };
   FieldList fields = NumericFields(profile, taken);
   std::erase_if(fields, [&](const FieldProfile* field) {

@@ -17,6 +17,8 @@ const FieldProfile* GuessAmountField(const StreamProfile& profile);
 // `beside` is the prediction's time, when looking for the label's in the same table.
 const FieldProfile* GuessTimeField(const StreamProfile& profile,
                                    const FieldProfile* beside = nullptr);
+// A stray value outside [0, 1] is forgiven only in a field that is named like a score.
+bool HoldsProbabilities(const FieldProfile& field);
 bool HoldsSpreadsheetDays(const FieldProfile& field);
 
 // Of the predictions and of the labels: the two that share the most values.

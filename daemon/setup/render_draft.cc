@@ -51,6 +51,7 @@ void WriteDraftPredictions(const PredictionStream& stream, DraftWriter& out) {
   out.Stream("predictions", stream);
   out.Key("predictions.fields.score", ScoreFieldsText(stream));
   if (stream.model != "model") out.Key("predictions.fields.model", YamlField(stream.model));
+  if (!stream.acting.empty()) out.Key("predictions.fields.acting", YamlField(stream.acting));
   if (!stream.amount.empty()) out.Key("predictions.fields.amount", YamlField(stream.amount));
 }
 
@@ -68,8 +69,10 @@ void WriteDraftLabels(const MonitorSettings& monitor, DraftWriter& out) {
     if (!source.ignore.empty()) out.Key("labels.ignore", YamlList(source.ignore), "undecided");
   }
   out.Key("labels.horizon", FormatDuration(monitor.labels.horizon), "a later label does not count");
+  const SilenceRule& silence = monitor.labels.silence;
+  const std::string passed = silence.passed == Silence::kNegative ? "negative" : "unknown";
   out.Key("labels.silence",
-          monitor.labels.silence.passed == Silence::kNegative ? "negative" : "unknown",
+          silence.held == silence.passed ? passed : "{held: unknown, passed: negative}",
           "what a row with no label is");
 }
 

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "daemon/setup/yaml_text.h"
-#include "lib/base/text.h"
 #include "lib/config/parse.h"
 
 namespace hindsight {
@@ -37,9 +34,10 @@ std::string StateAssumptions(const MonitorDraft& draft) {
                              monitor.score.higher_is_positive ? "higher" : "lower"));
     if (!monitor.champion.empty())
       say("models", "one for each score, with " + YamlText(monitor.champion) + " as the champion");
-    say("threshold",
-        fmt::format("{} ({})", *monitor.threshold,
-                    monitor.threshold_note.empty() ? "as given" : monitor.threshold_note));
+    say("threshold", fmt::format("{} ({})", *monitor.threshold,
+                                 monitor.threshold_note.empty() ? "as given"
+                                 : monitor.score.probability    ? "a guess"
+                                                                : "the median score"));
     say("label",
         fmt::format("{}: positive {}, negative {}, empty for no outcome", YamlText(source.label),
                     YamlList(source.positive), YamlList(source.negative)));
@@ -59,18 +57,12 @@ std::string StateAssumptions(const MonitorDraft& draft) {
 
 }  // namespace
 
-std::string MonitorNameFor(const std::string& input) {
-  const std::string name = std::filesystem::path(input).filename();
-  const std::string stem = name.substr(0, name.find('.'));
-  return stem.empty() || input == kStandardInput ? "table" : DisplayName(stem);
-}
-
 absl::StatusOr<TablePlan> PlanScoredTable(std::vector<std::string> files, const DraftHints& hints,
                                           std::optional<Time> as_of) {
   ReplayPlan plan{.predictions = files, .labels = std::move(files), .as_of = as_of};
   ASSIGN_OR_RETURN(const auto supply, SupplyFromFiles(plan.predictions, plan.labels));
   MonitorSettings start;
-  start.name = MonitorNameFor(plan.predictions.front());
+  start.name = "table";
   ASSIGN_OR_RETURN(MonitorDraft draft, DraftMonitor(start, *supply, DraftInputs::kOneTable, hints));
   if (!draft.doubt.empty()) return absl::InvalidArgumentError(draft.doubt);
   if (as_of && draft.monitor.predictions.time.empty())

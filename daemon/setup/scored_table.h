@@ -17,7 +17,4 @@ struct TablePlan {
 absl::StatusOr<TablePlan> PlanScoredTable(std::vector<std::string> files, const DraftHints& hints,
                                           std::optional<Time> as_of);
 
-// A name for the monitor of this file or topic.
-std::string MonitorNameFor(const std::string& input);
-
 }  // namespace hindsight

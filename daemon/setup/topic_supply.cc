@@ -1,6 +1,5 @@
 #include <set>
 
-#include "daemon/files/event_reader.h"
 #include "daemon/kafka/sampler.h"
 #include "daemon/registry/schema_registry.h"
 #include "daemon/setup/supply.h"
@@ -23,7 +22,7 @@ class TopicSupply final : public EventSupply {
 
   absl::StatusOr<StreamProfile> Profile(const MonitorSettings& monitor,
                                         StreamChoice choice) override {
-    const StreamSettings& stream = SettingsOfStream(monitor, choice);
+    const StreamSettings& stream = SettingsOf(monitor, choice);
     ASSIGN_OR_RETURN(const TopicSample* sample, SampleOf(stream.topic));
     StreamProfile profile(stream);
     if (stream.format == Format::kCsv) return profile;  // Its `columns` already name the fields.
@@ -77,7 +76,7 @@ class TopicSupply final : public EventSupply {
 
   absl::StatusOr<bool> VisitStream(const MonitorSettings& monitor, StreamChoice choice,
                                    const Visitor& visit) {
-    const StreamSettings& stream = SettingsOfStream(monitor, choice);
+    const StreamSettings& stream = SettingsOf(monitor, choice);
     ASSIGN_OR_RETURN(const auto decoder,
                      MakeDecoder(monitor, choice, stream.format, schemas_.get()));
     ASSIGN_OR_RETURN(const TopicSample* sample, SampleOf(stream.topic));

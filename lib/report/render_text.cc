@@ -18,8 +18,9 @@ namespace {
 
 using Lines = std::vector<std::vector<std::string>>;
 
-constexpr std::array kShownMetrics = {"recall", "precision",         "fpr",   "f1",  "accuracy",
-                                      "auc",    "average_precision", "brier", "ece", "value_recall"};
+constexpr std::array kShownMetrics = {
+    "recall", "precision",         "fpr",   "f1",  "accuracy",
+    "auc",    "average_precision", "brier", "ece", "value_recall"};
 constexpr size_t kMostOtherLines = 8;
 
 std::string PeriodOf(const View& view, const Ledger& ledger) {
@@ -93,12 +94,15 @@ class MonitorText {
 
   void Heading(const View& lead) {
     const std::vector<ModelSeen> models = report_.reading->monitor().models();
-    Lines lines = {
-        {"Period", fmt::format("{} (window {})", PeriodOf(lead, ledger_), lead.key.window.name)},
-        {"Model", models.size() == 1 ? models[0].name : lead.key.selection.model},
-        {settings_.classes.empty() ? "Flagged" : "Predicted", FlagRule(settings_)}};
+    const bool untimed = settings_.predictions.time.empty() && ledger_.predictions.latest == Time();
+    Lines lines = {{"Period", untimed ? "all rows, which carry no time"
+                                      : fmt::format("{} (window {})", PeriodOf(lead, ledger_),
+                                                    lead.key.window.name)},
+                   {"Model", models.size() == 1 ? models[0].name : lead.key.selection.model},
+                   {settings_.classes.empty() ? "Flagged" : "Predicted", FlagRule(settings_)}};
     if (ledger_.predictions.earliest < lead.span.from) {
-      lines.insert(lines.begin() + 1, {"", "Older predictions are left out; the window `all` has them."});
+      lines.insert(lines.begin() + 1,
+                   {"", "Older predictions are left out; the window `all` has them."});
     }
     if (!settings_.threshold_note.empty()) lines.push_back({"", settings_.threshold_note});
     if (settings_.only_passed) lines.push_back({"Population", "only the rows that were passed"});
@@ -108,7 +112,9 @@ class MonitorText {
   void Matrix(const View& lead) {
     if (const std::optional<Cells>& cells = lead.cells; cells && settings_.classes.empty()) {
       const size_t width = std::max<size_t>(Grouped(lead.rows).size(), 11);
-      const auto right = [&](const std::string& text) { return fmt::format("{:>{}}", text, width); };
+      const auto right = [&](const std::string& text) {
+        return fmt::format("{:>{}}", text, width);
+      };
       Table({{"So far", right("flagged"), right("not flagged")},
              {"positive", right(Grouped(cells->tp)), right(Grouped(cells->fn))},
              {"negative", right(Grouped(cells->fp)), right(Grouped(cells->tn))}});
@@ -172,7 +178,8 @@ class MonitorText {
       notes.insert(notes.end(), view->notes.begin(), view->notes.end());
     }
     if (std::ranges::all_of(views, &View::reported_only)) {
-      notes.emplace_back("Recall is that of reported positives: a miss nobody reports is not seen.");
+      notes.emplace_back(
+          "Recall is that of reported positives: a miss nobody reports is not seen.");
     }
     std::set<std::string> said;
     for (const std::string& note : notes) {
@@ -187,14 +194,16 @@ class MonitorText {
     for (const View& view : report_.views) {
       const bool same_model = view.key.selection.model == lead.key.selection.model;
       const bool same_window = view.key.window.name == lead.key.window.name;
-      if (view.key.basis != Basis::kObserved || view.rows == 0 || same_model == same_window) continue;
+      if (view.key.basis != Basis::kObserved || view.rows == 0 || same_model == same_window)
+        continue;
       if (same_model ? view.rows == lead.rows : one_model) continue;
       if (lines.size() > kMostOtherLines) {
         ++left_out;
         continue;
       }
       const View* estimated = On(view, Basis::kEstimated);
-      const View& best = estimated != nullptr && estimated->Find("recall")->value ? *estimated : view;
+      const View& best =
+          estimated != nullptr && estimated->Find("recall")->value ? *estimated : view;
       const auto brief = [&](const char* key) { return Figure({.value = best.Find(key)->value}); };
       lines.push_back({view.key.selection.model, view.key.window.name, Grouped(view.rows),
                        std::string(Name(best.key.basis)), Figure(*best.Find("recall")),
