@@ -28,7 +28,7 @@ absl::StatusOr<std::optional<Time>> FileFlags::AsOf() const {
 }
 
 absl::StatusOr<ReplayPlan> FileFlags::Plan() const {
-  if (config.empty() || predictions.empty()) {
+  if (config.empty() || (predictions.empty() && (!labels_suffice || labels.empty()))) {
     return absl::InvalidArgumentError("give --config and --predictions");
   }
   ReplayPlan plan{.predictions = predictions, .labels = labels};

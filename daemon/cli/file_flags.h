@@ -29,6 +29,7 @@ struct FileFlags {
   std::string monitor;
   std::string as_of;
   DialectFlags dialect;
+  bool labels_suffice = false;  // Their predictions may be in a state already.
 
   // These flags, then a command's own.
   std::vector<Flag> Declare(const std::vector<Flag>& own = {});
