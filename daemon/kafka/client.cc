@@ -69,9 +69,10 @@ absl::StatusOr<Config> MakeConfig(const KafkaSettings& settings, const ClientOpt
 
 void OnLog(const rd_kafka_t*, int level, const char* facility, const char* text) {
   // Failed connections are told once, by Unreachable(). One set of properties serves readers and
-  // writers, so a warning that some are unused means nothing.
+  // writers, so a warning that some are unused means nothing. Only the embedded broker is too old
+  // for the flag that forbids creating topics.
   const std::string_view kind = facility;
-  if (kind == "FAIL" || kind == "CONFWARN") return;
+  if (kind == "FAIL" || kind == "CONFWARN" || kind == "AUTOCREATE") return;
   if (level <= LOG_WARNING) spdlog::warn("librdkafka: {}", text);
   if (level == LOG_DEBUG) spdlog::info("librdkafka: {}", text);  // Only with the `debug` property.
 }
@@ -128,10 +129,6 @@ absl::Status Client::Unreachable(rd_kafka_resp_err_t error) {
         rd_kafka_version_str());
   }
   return absl::UnavailableError(fmt::format("cannot reach Kafka at {}: {}", brokers_, reason));
-}
-
-void Client::Destroy(rd_kafka_t* handle) {
-  rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
 void Client::OnError(rd_kafka_t*, int error, const char* reason, void* self) {

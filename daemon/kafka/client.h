@@ -62,7 +62,6 @@ class Client {
   const Deliveries& deliveries() const { return deliveries_; }
 
  private:
-  static void Destroy(rd_kafka_t* handle);
   static void OnError(rd_kafka_t* handle, int error, const char* reason, void* self);
   static void OnDelivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
@@ -71,7 +70,7 @@ class Client {
   std::string last_error_;
   bool lost_every_broker_ = false;
   Deliveries deliveries_;
-  Owned<rd_kafka_t, Destroy> handle_;
+  Owned<rd_kafka_t, rd_kafka_destroy> handle_;
 };
 
 // What an error about one topic means, and the way out.

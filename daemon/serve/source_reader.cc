@@ -96,6 +96,7 @@ absl::Status SourceReader::Consider(Survey survey) {
   if (consumer_ == nullptr) return absl::OkStatus();
   if (view.unreadable.empty()) clock_.Mark(survey.wall, EndsOf(view));
   view_ = *std::move(survey.view);
+  lag_reporter_.Report(saved_positions_);
   return absl::OkStatus();
 }
 
@@ -168,7 +169,7 @@ void SourceReader::BeforeSave() {
 }
 
 void SourceReader::AfterSave() {
-  if (consumer_ != nullptr) lag_reporter_.Report(router_->positions());
+  if (router_) saved_positions_ = router_->positions();
 }
 
 ReadingProgress SourceReader::progress() {

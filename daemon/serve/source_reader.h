@@ -64,6 +64,7 @@ class SourceReader {
   Inspector inspector_;
   std::optional<Surveyor> surveyor_;
   LagReporter lag_reporter_;
+  Positions saved_positions_;
   std::optional<DeadLetters> dead_letters_;
 
   ClusterView view_;  // The latest that the consumer was known to agree with.

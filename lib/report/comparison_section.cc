@@ -23,7 +23,7 @@ constexpr Family kDifferenceFamilies[][3] = {
 };
 
 // The first ones have those families.
-constexpr std::pair<std::string_view, Change (*)(const PairedTable&)> kChanges[] = {
+constexpr std::pair<std::string_view, PairedChange (*)(const PairedTable&)> kChanges[] = {
     {"auc_difference", AucChange},
     {"recall_difference", RecallChange},
     {"specificity_difference", SpecificityChange},
@@ -40,7 +40,7 @@ struct Comparison {
   Basis basis = Basis::kObserved;
   Span span;
   double rows = 0;
-  std::vector<Change> changes;  // As kChanges.
+  std::vector<PairedChange> changes;  // As kChanges.
   std::string why_unknown;
   PairedTable flags;  // Without its buckets.
 };
@@ -79,7 +79,7 @@ void WriteComparison(const Comparison& comparison, JsonWriter& json) {
   WriteSpanFields(comparison.span, json);
   json.Field("rows", comparison.rows);
   for (size_t i = 0; i < comparison.changes.size(); ++i) {
-    const Change& change = comparison.changes[i];
+    const PairedChange& change = comparison.changes[i];
     json.Object(kChanges[i].first, [&] {
       json.Members(change.estimate);
       if (change.z) json.Field("z", *change.z);

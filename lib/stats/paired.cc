@@ -8,13 +8,13 @@
 namespace hindsight {
 namespace {
 
-std::optional<Change> WhyNoChange(const PairedTable& table) {
-  if (table.positives.all().total <= 0) return Change{Estimate::Undefined(kNoPositives)};
-  if (table.negatives.all().total <= 0) return Change{Estimate::Undefined(kNoNegatives)};
+std::optional<PairedChange> WhyNoChange(const PairedTable& table) {
+  if (table.positives.all().total <= 0) return PairedChange{Estimate::Undefined(kNoPositives)};
+  if (table.negatives.all().total <= 0) return PairedChange{Estimate::Undefined(kNoNegatives)};
   return std::nullopt;
 }
 
-Change ZTest(double value, double variance, std::string_view method) {
+PairedChange ZTest(double value, double variance, std::string_view method) {
   if (!std::isfinite(variance)) return {{.value = value, .method = method}};
   if (variance > 1e-24) {
     const double z = value / std::sqrt(variance);
@@ -103,14 +103,14 @@ NetMove FlagMove(const PairedClass& rows) {
   return NetMoveOf(rows.by_flags[0][1], rows.by_flags[1][0], SameFlag(rows));
 }
 
-Change Reclassification(NetMove positives, NetMove negatives) {
+PairedChange Reclassification(NetMove positives, NetMove negatives) {
   return ZTest(positives.mean - negatives.mean, positives.variance + negatives.variance, "pencina");
 }
 
-Change McNemar(Count gained, Count lost, Count same) {
+PairedChange McNemar(Count gained, Count lost, Count same) {
   const auto padded = [](Count count) { return Count{count.total + count.weight, count.weight}; };
   const NetMove move = NetMoveOf(padded(gained), padded(lost), same);
-  Change change{Clamped(Normal(move.mean, move.variance, "mcnemar"), -1, 1)};
+  PairedChange change{Clamped(Normal(move.mean, move.variance, "mcnemar"), -1, 1)};
   const double value = NetMoveOf(gained, lost, same).mean;
   change.estimate.value = value;
   change.estimate.lower = std::min(value, *change.estimate.lower);
@@ -129,32 +129,32 @@ double VarianceOfMean(const LossSums& sums, Count rows) {
 
 }  // namespace
 
-Change AucChange(const PairedTable& table) {
+PairedChange AucChange(const PairedTable& table) {
   if (auto absent = WhyNoChange(table)) return *absent;
   const Estimate first = Auc(table.models[0]);
   const Estimate second = Auc(table.models[1]);
   if (!first.value || !second.value) return {Estimate::Undefined(kNoOutcomes)};
   const double variance = PlacementChangeVariance(table, true, *first.value, *second.value) +
                           PlacementChangeVariance(table, false, *first.value, *second.value);
-  Change change = ZTest(*second.value - *first.value, variance, "delong");
+  PairedChange change = ZTest(*second.value - *first.value, variance, "delong");
   change.estimate = Clamped(std::move(change.estimate), -1, 1);
   change.estimate.error_bound = *first.error_bound + *second.error_bound;
   return change;
 }
 
-Change RecallChange(const PairedTable& table) {
+PairedChange RecallChange(const PairedTable& table) {
   const PairedClass& rows = table.positives;
   if (rows.all().total <= 0) return {Estimate::Undefined(kNoPositives)};
   return McNemar(rows.by_flags[0][1], rows.by_flags[1][0], SameFlag(rows));
 }
 
-Change SpecificityChange(const PairedTable& table) {
+PairedChange SpecificityChange(const PairedTable& table) {
   const PairedClass& rows = table.negatives;
   if (rows.all().total <= 0) return {Estimate::Undefined(kNoNegatives)};
   return McNemar(rows.by_flags[1][0], rows.by_flags[0][1], SameFlag(rows));
 }
 
-Change BrierChange(const PairedTable& table) {
+PairedChange BrierChange(const PairedTable& table) {
   if (!table.probability) return {Estimate::Undefined(kNotProbabilities)};
   const Count all = table.positives.all() + table.negatives.all();
   if (all.total <= 0) return {Estimate::Undefined(kNoOutcomes)};
@@ -164,7 +164,7 @@ Change BrierChange(const PairedTable& table) {
   return ZTest(sums.sum / all.total, VarianceOfMean(sums, all), "paired_normal");
 }
 
-Change Idi(const PairedTable& table) {
+PairedChange Idi(const PairedTable& table) {
   if (!table.probability) return {Estimate::Undefined(kNotProbabilities)};
   if (auto absent = WhyNoChange(table)) return *absent;
   const PairedClass& p = table.positives;
@@ -173,12 +173,12 @@ Change Idi(const PairedTable& table) {
                VarianceOfMean(p.shift, p.all()) + VarianceOfMean(n.shift, n.all()), "pencina");
 }
 
-Change Nri(const PairedTable& table) {
+PairedChange Nri(const PairedTable& table) {
   if (auto absent = WhyNoChange(table)) return *absent;
   return Reclassification(FlagMove(table.positives), FlagMove(table.negatives));
 }
 
-Change ContinuousNri(const PairedTable& table) {
+PairedChange ContinuousNri(const PairedTable& table) {
   if (!table.probability) return {Estimate::Undefined(kNotProbabilities)};
   if (auto absent = WhyNoChange(table)) return *absent;
   const auto move = [](const PairedClass& rows) {

@@ -41,7 +41,7 @@ struct PairedTable {
 };
 
 // A difference, and the test that it is 0.
-struct Change {
+struct PairedChange {
   Estimate estimate;
   std::optional<double> z;
   std::optional<double> p;
@@ -49,18 +49,18 @@ struct Change {
 
 // DeLong's paired test. Covariance within a joint bucket is lost, which errs toward a wider
 // interval for models that agree.
-Change AucChange(const PairedTable& table);
+PairedChange AucChange(const PairedTable& table);
 
 // McNemar's exact test within one class, with the interval of Bonett and Price (2012).
-Change RecallChange(const PairedTable& table);
-Change SpecificityChange(const PairedTable& table);
+PairedChange RecallChange(const PairedTable& table);
+PairedChange SpecificityChange(const PairedTable& table);
 
-Change BrierChange(const PairedTable& table);
+PairedChange BrierChange(const PairedTable& table);
 
 // Pencina and others (2008, 2011). `Nri` counts moves across the threshold, `ContinuousNri` any.
-Change Idi(const PairedTable& table);
-Change Nri(const PairedTable& table);
-Change ContinuousNri(const PairedTable& table);
+PairedChange Idi(const PairedTable& table);
+PairedChange Nri(const PairedTable& table);
+PairedChange ContinuousNri(const PairedTable& table);
 
 // The cells of a rule that flags a row when `flags(first flagged, second flagged)`.
 Confusion Combined(const PairedTable& table, bool (*flags)(bool, bool));

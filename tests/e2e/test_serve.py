@@ -59,7 +59,6 @@ def test_sigterm_saves_the_state_and_tells_lag_tools(pipeline, serve):
     group = pipeline.topics["labels"]
     daemon = serve({**pipeline.config, "kafka": {"group": group}})
     daemon.wait_until_ready()
-    assert daemon.reload()  # Which saves.
     consumer = pipeline.broker.consumer(group)
     topic = pipeline.topics["predictions"]
     places = consumer.list_topics(topic).topics[topic].partitions
