@@ -51,7 +51,7 @@ class RowSplitter {
     return rows_ == 1 ? State::kComplete : State::kInQuotes;
   }
 
-  Cells cells() {
+  CsvRow cells() {
     cells_.clear();
     size_t start = 0;
     for (const size_t end : ends_) {
@@ -141,7 +141,7 @@ std::vector<NumberedRow> SplitHead(std::string_view head, char delimiter, size_t
     const RowSplitter::State state = splitter.Add(WithoutByteOrderMark(ToStd(text)));
     if (state == RowSplitter::State::kBroken || rows.size() == most) break;
     if (state == RowSplitter::State::kInQuotes) continue;
-    const Cells cells = splitter.cells();
+    const CsvRow cells = splitter.cells();
     if (!std::ranges::all_of(cells, &std::string_view::empty))
       rows.push_back({start, {cells.begin(), cells.end()}});
     start = line + 1;
@@ -149,7 +149,7 @@ std::vector<NumberedRow> SplitHead(std::string_view head, char delimiter, size_t
   return rows;
 }
 
-size_t CountPlainNames(Cells row) {
+size_t CountPlainNames(CsvRow row) {
   return std::ranges::count_if(row, [](std::string_view cell) {
     const auto number = ReadNumber(cell);
     const auto time = ReadTime(cell);
@@ -193,7 +193,7 @@ TableHead FindTableHead(std::string_view head, const StreamSettings& stream,
   if (count_names) choice = ChooseHeader(head, delimiters, count_names, /*by_shape=*/false);
   const bool named = choice.merit.first >= 2;
   if (!named) {
-    const NameCounter widest = [](Cells row) { return row.size(); };
+    const NameCounter widest = [](CsvRow row) { return row.size(); };
     choice = ChooseHeader(head, delimiters, stream.columns.empty() ? CountPlainNames : widest,
                           /*by_shape=*/true);
   }

@@ -26,7 +26,7 @@ struct TableHead {
 };
 
 // How many of a row's cells could be the column names sought.
-using NameCounter = std::function<size_t(Cells row)>;
+using NameCounter = std::function<size_t(CsvRow row)>;
 
 // Takes as the header the row with the most names, trying each delimiter unless `stream` states
 // one. Where no row has two, or `count_names` is null, the stream's `columns` stand in, or else

@@ -38,7 +38,7 @@ absl::StatusOr<std::unique_ptr<EventReader>> EventReader::Open(const MonitorSett
 }
 
 absl::Status EventReader::OpenTable() {
-  const auto count_names = [&](Cells row) {
+  const auto count_names = [&](CsvRow row) {
     size_t names = 0;
     for (const Stream& stream : streams_)
       names += CsvDecoder(monitor_, stream.choice, row).found_columns();

@@ -14,7 +14,7 @@ namespace hindsight {
 struct FileRecord {
   int64_t line = 0;  // Where it starts.
   std::string_view text;
-  Cells cells;            // CSV only, in place of `text`.
+  CsvRow cells;           // CSV only, in place of `text`.
   bool too_long = false;  // It was skipped, and has no text or cells.
 };
 

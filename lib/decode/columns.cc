@@ -22,7 +22,7 @@ bool NamesColumn(std::string_view cell, std::string_view name) {
 }
 
 // The columns spelled exactly so, or else those that differ only in case.
-std::vector<size_t> PlacesNamed(Cells header, std::string_view name) {
+std::vector<size_t> PlacesNamed(CsvRow header, std::string_view name) {
   std::vector<size_t> exact;
   std::vector<size_t> alike;
   for (size_t place = 0; place < header.size(); ++place) {
@@ -34,7 +34,7 @@ std::vector<size_t> PlacesNamed(Cells header, std::string_view name) {
 
 }  // namespace
 
-Columns::Columns(const FieldTree& tree, Cells header) : width_(header.size()) {
+Columns::Columns(const FieldTree& tree, CsvRow header) : width_(header.size()) {
   for (Slot slot = 1; slot < tree.paths().size(); ++slot) {
     const std::string name(Trim(tree.paths()[slot]));
     const std::vector<size_t> places = PlacesNamed(header, name);
@@ -47,17 +47,17 @@ bool Columns::Has(Slot slot) const {
   return std::ranges::find(columns_, slot, &Column::slot) != columns_.end();
 }
 
-bool Columns::IsHeader(Cells cells) const {
+bool Columns::IsHeader(CsvRow cells) const {
   return !columns_.empty() && std::ranges::all_of(columns_, [&](const Column& column) {
     return column.place < cells.size() && NamesColumn(cells[column.place], column.name);
   });
 }
 
-bool Columns::IsBlank(Cells cells) {
+bool Columns::IsBlank(CsvRow cells) {
   return std::ranges::all_of(cells, [](std::string_view cell) { return Trim(cell).empty(); });
 }
 
-absl::Status Columns::Fill(Cells cells, Row& row) const {
+absl::Status Columns::Fill(CsvRow cells, Row& row) const {
   if (cells.size() > width_ && !IsBlank(cells.subspan(width_))) {
     return absl::InvalidArgumentError(fmt::format(
         "the row has {} cells for {} columns; a cell with the delimiter in it needs quotes",

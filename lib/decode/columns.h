@@ -12,18 +12,18 @@ namespace hindsight {
 
 class Columns {
  public:
-  Columns(const FieldTree& tree, Cells header);
+  Columns(const FieldTree& tree, CsvRow header);
 
   size_t found() const { return columns_.size(); }
   bool Has(Slot slot) const;
   // A mapped name that several columns have, or empty.
   const std::string& repeated_name() const { return repeated_name_; }
 
-  bool IsHeader(Cells cells) const;
-  static bool IsBlank(Cells cells);
+  bool IsHeader(CsvRow cells) const;
+  static bool IsBlank(CsvRow cells);
 
   // Fails if the cells outnumber the columns, since they have then shifted.
-  absl::Status Fill(Cells cells, Row& row) const;
+  absl::Status Fill(CsvRow cells, Row& row) const;
 
  private:
   struct Column {

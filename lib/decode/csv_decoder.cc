@@ -12,7 +12,7 @@
 namespace hindsight {
 
 struct CsvDecoder::Table {
-  Table(std::unique_ptr<Mapping> made, Cells header)
+  Table(std::unique_ptr<Mapping> made, CsvRow header)
       : mapping(std::move(made)),
         columns(mapping->tree(), header),
         row(mapping->tree().MakeRow()) {}
@@ -46,7 +46,7 @@ struct CsvDecoder::Table {
   Time timestamp = kNever;
 };
 
-CsvDecoder::CsvDecoder(const MonitorSettings& monitor, StreamChoice stream, Cells header,
+CsvDecoder::CsvDecoder(const MonitorSettings& monitor, StreamChoice stream, CsvRow header,
                        std::optional<char> decimal_mark)
     : table_(std::make_unique<Table>(MakeMapping(monitor, stream), header)) {
   Notation& notation = table_->mapping->notation();
@@ -68,15 +68,15 @@ CsvDecoder::~CsvDecoder() = default;
 
 size_t CsvDecoder::found_columns() const { return table_->columns.found(); }
 const std::vector<MissingColumn>& CsvDecoder::missing_columns() const { return table_->missing; }
-bool CsvDecoder::IsHeader(Cells row) const { return table_->columns.IsHeader(row); }
+bool CsvDecoder::IsHeader(CsvRow row) const { return table_->columns.IsHeader(row); }
 void CsvDecoder::set_timestamp(Time timestamp) { table_->timestamp = timestamp; }
 void CsvDecoder::RecordIds(std::vector<std::string>* ids) { table_->mapping->RecordIds(ids); }
 
-void CsvDecoder::Study(Cells row) {
+void CsvDecoder::Study(CsvRow row) {
   if (!IsHeader(row) && table_->columns.Fill(row, table_->row).ok()) table_->StudyRow();
 }
 
-absl::Status CsvDecoder::Decode(Cells row, const Origin& origin, EventBatch& batch) {
+absl::Status CsvDecoder::Decode(CsvRow row, const Origin& origin, EventBatch& batch) {
   Mapping& mapping = *table_->mapping;
   if (const std::string& name = table_->columns.repeated_name(); !name.empty()) {
     return absl::FailedPreconditionError(
