@@ -21,14 +21,14 @@ absl::Status CopyDatabase(const Database& from, Database& to) {
   for (const uint16_t shard : shards) {
     ASSIGN_OR_RETURN(const Catalog catalog, ReadCatalog(from, shard));
     for (const Generation& generation : catalog.generations) {
-      TableWriter& tables = *rows.emplace_back(std::make_unique<TableWriter>(to, Family::kRows));
-      const auto cursor = from.Scan(Family::kRows, GenerationPrefix(shard, generation.id));
+      TableWriter& tables = *rows.emplace_back(std::make_unique<TableWriter>(to, KeyFamily::kRows));
+      const auto cursor = from.Scan(KeyFamily::kRows, GenerationPrefix(shard, generation.id));
       RETURN_IF_ERROR(CopyEntries(*cursor, tables));
       RETURN_IF_ERROR(tables.EndFile());
     }
   }
-  TableWriter values(to, Family::kValues);
-  RETURN_IF_ERROR(CopyEntries(*from.Scan(Family::kValues, ""), values));
+  TableWriter values(to, KeyFamily::kValues);
+  RETURN_IF_ERROR(CopyEntries(*from.Scan(KeyFamily::kValues, ""), values));
   return to.Commit(values, rows);
 }
 

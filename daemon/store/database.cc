@@ -105,7 +105,7 @@ class PrefixCursor : public Cursor {
 
 }  // namespace
 
-TableWriter::TableWriter(Database& database, Family family)
+TableWriter::TableWriter(Database& database, KeyFamily family)
     : database_(database), family_(family) {}
 
 TableWriter::~TableWriter() {
@@ -204,7 +204,7 @@ absl::Status Database::Inspect() {
   RETURN_IF_ERROR(layout_.CheckFormat());
   RETURN_IF_ERROR(layout_.ReadMark());
   RETURN_IF_ERROR(Connect(Mode::kRead));
-  ASSIGN_OR_RETURN(const auto count, Read(Family::kValues, kCommitCountKey));
+  ASSIGN_OR_RETURN(const auto count, Read(KeyFamily::kValues, kCommitCountKey));
   commits_ = 0;
   if (count) RETURN_IF_ERROR(FromBytes(*count, commits_));
   if (commits_ >= layout_.mark()) return absl::OkStatus();
@@ -238,7 +238,7 @@ Database::Pin Database::PinNow() const {
   return {db_->GetSnapshot(), [this](const rocksdb::Snapshot* pin) { db_->ReleaseSnapshot(pin); }};
 }
 
-absl::StatusOr<std::optional<std::string>> Database::Read(Family family, std::string_view key,
+absl::StatusOr<std::optional<std::string>> Database::Read(KeyFamily family, std::string_view key,
                                                           const Pin& pin) const {
   rocksdb::ReadOptions options;
   options.snapshot = pin.get();
@@ -249,7 +249,7 @@ absl::StatusOr<std::optional<std::string>> Database::Read(Family family, std::st
   return value;
 }
 
-std::unique_ptr<Cursor> Database::Scan(Family family, std::string prefix) const {
+std::unique_ptr<Cursor> Database::Scan(KeyFamily family, std::string prefix) const {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   options.readahead_size = kFileBufferBytes / 2;
@@ -271,15 +271,15 @@ absl::Status Database::Commit(TableWriter& values,
   }
 
   std::vector<rocksdb::IngestExternalFileArg> files;
-  const auto add = [&](Family family, const std::vector<std::string>& paths) {
+  const auto add = [&](KeyFamily family, const std::vector<std::string>& paths) {
     rocksdb::IngestExternalFileArg& batch = files.emplace_back();
     batch.column_family = Handle(family);
     batch.external_files = paths;
     batch.options.move_files = true;
     batch.options.write_global_seqno = false;
   };
-  add(Family::kValues, values.paths());
-  if (!row_paths.empty()) add(Family::kRows, row_paths);
+  add(KeyFamily::kValues, values.paths());
+  if (!row_paths.empty()) add(KeyFamily::kRows, row_paths);
   RETURN_IF_ERROR(layout_.Explain(db_->IngestExternalFiles(files)));
   ++gauges_.checkpoints;
   return layout_.MoveMark(++commits_);
@@ -288,7 +288,8 @@ absl::Status Database::Commit(TableWriter& values,
 absl::Status Database::DeleteRowFiles(std::string_view from, std::string_view to) {
   const rocksdb::Slice begin(from);
   const rocksdb::Slice end(to);
-  return layout_.Explain(rocksdb::DeleteFilesInRange(db_.get(), Handle(Family::kRows), &begin, &end,
+  return layout_.Explain(rocksdb::DeleteFilesInRange(db_.get(), Handle(KeyFamily::kRows), &begin,
+                                                     &end,
                                                      /*include_end=*/false));
 }
 

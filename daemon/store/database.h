@@ -26,7 +26,7 @@ class SstFileWriter;
 
 namespace hindsight {
 
-enum class Family : uint8_t { kValues, kRows };
+enum class KeyFamily : uint8_t { kValues, kRows };
 
 struct DatabaseOptions {
   size_t block_cache = 8 << 20;
@@ -61,7 +61,7 @@ class Database;
 // Table files for a commit, from entries given in order of key. Uncommitted, they go when it does.
 class TableWriter {
  public:
-  TableWriter(Database& database, Family family);
+  TableWriter(Database& database, KeyFamily family);
   ~TableWriter();
 
   // No value deletes the key.
@@ -73,7 +73,7 @@ class TableWriter {
 
  private:
   Database& database_;
-  Family family_;
+  KeyFamily family_;
   std::unique_ptr<rocksdb::SstFileWriter> file_;
   std::vector<std::string> paths_;
 };
@@ -97,9 +97,9 @@ class Database {
   // Reads at a pin see no later commit. It must not outlive the database.
   using Pin = std::shared_ptr<const rocksdb::Snapshot>;
   Pin PinNow() const;
-  absl::StatusOr<std::optional<std::string>> Read(Family family, std::string_view key,
+  absl::StatusOr<std::optional<std::string>> Read(KeyFamily family, std::string_view key,
                                                   const Pin& pin = nullptr) const;
-  std::unique_ptr<Cursor> Scan(Family family, std::string prefix) const;
+  std::unique_ptr<Cursor> Scan(KeyFamily family, std::string prefix) const;
   absl::Status VerifyChecksums() const;
 
   // The keys of `values` sort before "z". The files of `rows` overlap no others.
@@ -124,7 +124,7 @@ class Database {
   absl::Status Inspect();
   absl::Status Connect(Mode mode);
   void Disconnect();
-  rocksdb::ColumnFamilyHandle* Handle(Family family) const {
+  rocksdb::ColumnFamilyHandle* Handle(KeyFamily family) const {
     return families_[static_cast<size_t>(family)];
   }
 

@@ -18,7 +18,7 @@ class PinnedValues : public SavedValues {
 
   absl::StatusOr<std::optional<std::string>> Read(std::string_view name) const override {
     if (database_ == nullptr) return std::nullopt;
-    return database_->Read(Family::kValues, ValueKey(shard_, name), pin_);
+    return database_->Read(KeyFamily::kValues, ValueKey(shard_, name), pin_);
   }
 
  private:
@@ -98,9 +98,9 @@ absl::Status DropDiskStore(Database& database, uint16_t shard) {
   // The next id is kept, so that no new generation meets files that a crash here leaves behind.
   ASSIGN_OR_RETURN(Catalog catalog, ReadCatalog(database, shard));
   catalog.generations.clear();
-  TableWriter values(database, Family::kValues);
+  TableWriter values(database, KeyFamily::kValues);
   RETURN_IF_ERROR(values.Put(CatalogKey(shard), ToBytes(catalog)));
-  for (const auto cursor = database.Scan(Family::kValues, ValueKey(shard, ""));;) {
+  for (const auto cursor = database.Scan(KeyFamily::kValues, ValueKey(shard, ""));;) {
     ASSIGN_OR_RETURN(const bool more, cursor->Next());
     if (!more) break;
     RETURN_IF_ERROR(values.Put(cursor->key(), std::nullopt));

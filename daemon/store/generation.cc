@@ -29,7 +29,7 @@ uint64_t Generation::Rows(std::span<const Expiry> expiries) const {
 }
 
 absl::StatusOr<Catalog> ReadCatalog(const Database& database, uint16_t shard) {
-  ASSIGN_OR_RETURN(const auto bytes, database.Read(Family::kValues, CatalogKey(shard)));
+  ASSIGN_OR_RETURN(const auto bytes, database.Read(KeyFamily::kValues, CatalogKey(shard)));
   Catalog catalog;
   if (bytes && !FromBytes(*bytes, catalog).ok()) {
     return database.layout().Damaged("its list of rows cannot be read");
@@ -39,7 +39,7 @@ absl::StatusOr<Catalog> ReadCatalog(const Database& database, uint16_t shard) {
 
 absl::StatusOr<std::vector<uint16_t>> ListShards(const Database& database) {
   std::vector<uint16_t> shards;
-  for (const auto cursor = database.Scan(Family::kValues, std::string(kCatalogKeys));;) {
+  for (const auto cursor = database.Scan(KeyFamily::kValues, std::string(kCatalogKeys));;) {
     ASSIGN_OR_RETURN(const bool more, cursor->Next());
     if (!more) return shards;
     const std::string_view key = cursor->key();
@@ -50,7 +50,7 @@ absl::StatusOr<std::vector<uint16_t>> ListShards(const Database& database) {
 GenerationWriter::GenerationWriter(Database& database, uint16_t shard, uint64_t id,
                                    uint64_t rows_at_most)
     : written_{{.id = id, .pages = rows_at_most / kRowsInPage + 1},
-               std::make_unique<TableWriter>(database, Family::kRows)},
+               std::make_unique<TableWriter>(database, KeyFamily::kRows)},
       prefix_(GenerationPrefix(shard, id)),
       filter_(kPagesInSegment * RowFilter::kWordsInPage) {}
 
@@ -95,7 +95,7 @@ GenerationReader::GenerationReader(const Database& database, uint16_t shard,
                                    const Generation& generation)
     : database_(database),
       prefix_(GenerationPrefix(shard, generation.id)),
-      cursor_(database.Scan(Family::kRows, prefix_)),
+      cursor_(database.Scan(KeyFamily::kRows, prefix_)),
       pages_(generation.pages) {}
 
 bool GenerationReader::NextPage() {
@@ -112,7 +112,7 @@ bool GenerationReader::NextPage() {
 }
 
 absl::StatusOr<std::string> ReadPart(const Database& database, std::string_view key) {
-  ASSIGN_OR_RETURN(auto part, database.Read(Family::kRows, key));
+  ASSIGN_OR_RETURN(auto part, database.Read(KeyFamily::kRows, key));
   if (!part) return database.layout().Damaged(kPageMissing);
   return *std::move(part);
 }

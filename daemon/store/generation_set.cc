@@ -101,7 +101,7 @@ absl::Status GenerationSet::CollectMerges(Tables& tables) {
 }
 
 absl::Status GenerationSet::Save(std::vector<Change> changes, const Tables& tables) {
-  TableWriter values(*database_, Family::kValues);
+  TableWriter values(*database_, KeyFamily::kValues);
   RETURN_IF_ERROR(values.Put(CatalogKey(shard_), ToBytes(catalog_)));
   std::ranges::sort(changes, {}, &Change::name);
   for (const Change& change : changes) {

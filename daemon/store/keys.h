@@ -14,7 +14,7 @@ inline std::string WithNumber(std::string key, uint64_t number, int bytes) {
   return key;
 }
 
-// Family::kValues.
+// KeyFamily::kValues.
 inline constexpr std::string_view kCatalogKeys = "g";
 inline std::string CatalogKey(uint16_t shard) {
   return WithNumber(std::string(kCatalogKeys), shard, 2);
@@ -23,7 +23,7 @@ inline std::string ValueKey(uint16_t shard, std::string_view name) {
   return WithNumber("v", shard, 2).append(name);
 }
 
-// Family::kRows. Each segment of pages is followed by its part of the filter.
+// KeyFamily::kRows. Each segment of pages is followed by its part of the filter.
 inline std::string GenerationPrefix(uint16_t shard, uint64_t generation) {
   return WithNumber(WithNumber("", shard, 2), generation, 8);
 }

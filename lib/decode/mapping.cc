@@ -104,7 +104,7 @@ std::optional<double> Mapping::Number(const Value& value, Slot slot) {
   if (value.kind == Value::Kind::kReal && std::isfinite(value.real)) return value.real;
   if (value.kind == Value::Kind::kInteger) return static_cast<double>(value.integer);
   if (value.kind != Value::Kind::kText) return std::nullopt;
-  const Reading<double> number = ReadNumber(value.text, notation_.decimal_mark);
+  const Spelled<double> number = ReadNumber(value.text, notation_.decimal_mark);
   if (number.ambiguous) {
     ambiguity_ = fmt::format(
         "the comma in {} (`{}`) may be a decimal mark or a thousands separator; set `decimal_mark` "
@@ -146,7 +146,7 @@ bool Mapping::ReadEventTime(Draft& draft, Time timestamp) {
 
 // Leaves kNever in the draft for text that is no time, and fails only if it is two.
 bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
-  Reading<Time> time = ReadTime(text, notation_.date_order, notation_.time_unit);
+  Spelled<Time> time = ReadTime(text, notation_.date_order, notation_.time_unit);
   std::string_view doubt;
   if (time.ambiguous) {
     doubt = "may have the day or the month first; set `date_order` to day_first or month_first";

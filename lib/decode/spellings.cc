@@ -82,7 +82,7 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-Reading<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark) {
+Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark) {
   text = Trim(text);
   if (decimal_mark != ',' || !MightBeGrouped(text)) {
     if (const std::optional<double> plain = PlainNumber(text)) return {plain};

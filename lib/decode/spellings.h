@@ -13,7 +13,7 @@ namespace hindsight {
 
 // Without a value, `ambiguous` tells text with two readings from text with none.
 template <typename T>
-struct Reading {
+struct Spelled {
   std::optional<T> value;
   bool ambiguous = false;
 };
@@ -22,13 +22,13 @@ std::string_view Trim(std::string_view text);
 
 // A finite number: 0.5, 1E-3, 0,5, 1,234.50, 1.234,50 or 12.5%. Only forms such as 1,234 and 1.234
 // depend on `decimal_mark`; without it the first is ambiguous and the second has a decimal point.
-Reading<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark = std::nullopt);
+Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark = std::nullopt);
 
 // The decimal mark that this number cannot be read without, if there is one.
 std::optional<char> DecimalMarkShownBy(std::string_view text);
 
 // ISO 8601, a count since the epoch, or a spreadsheet's date such as 3/14/2026 1:05 PM.
-Reading<Time> ReadTime(std::string_view text, DateOrder order = DateOrder::kUnstated,
+Spelled<Time> ReadTime(std::string_view text, DateOrder order = DateOrder::kUnstated,
                        TimeUnit unit = TimeUnit::kByMagnitude);
 std::optional<Time> TimeFromCount(int64_t count, TimeUnit unit);
 std::optional<Time> TimeFromCount(double count, TimeUnit unit);

@@ -114,7 +114,7 @@ std::optional<std::string> IsoClock(std::string_view clock) {
   return fmt::format("{:02}{}{}{}", hours, minutes_on, minutes_on.size() == 3 ? ":00" : "", clock);
 }
 
-Reading<Time> ReadWrittenDate(const WrittenDate& date, DateOrder stated, bool dotted) {
+Spelled<Time> ReadWrittenDate(const WrittenDate& date, DateOrder stated, bool dotted) {
   DateOrder order = date.order != DateOrder::kUnstated ? date.order : stated;
   if (order == DateOrder::kUnstated) order = OnlyOrderOf(date);
   // Every country that writes 03.04.2026 means the third of April.
@@ -172,7 +172,7 @@ std::optional<Time> TimeFromCount(double count, TimeUnit unit) {
   return std::nullopt;
 }
 
-Reading<Time> ReadTime(std::string_view text, DateOrder order, TimeUnit unit) {
+Spelled<Time> ReadTime(std::string_view text, DateOrder order, TimeUnit unit) {
   constexpr size_t kLongestTime = 80;
   text = Trim(text);
   if (text.size() > kLongestTime) return {};

@@ -62,7 +62,7 @@ void Counter::Regroup(Time fine_since) {
                        unaffected);
 }
 
-void Counter::CountInSeries(const Record& record, const Row& row, uint32_t class_index,
+void Counter::CountInSeries(const Record& record, const KeptPrediction& row, uint32_t class_index,
                             const auto& add) {
   Series series{Part::kScores, books_.models.Resolve(row.model_place), 0, 0, class_index};
   const auto update = [&](uint32_t capacity) {
@@ -82,7 +82,8 @@ void Counter::CountInSeries(const Record& record, const Row& row, uint32_t class
   }
 }
 
-void Counter::CountRow(const Record& record, const Row& row, const Standing& standing, int sign) {
+void Counter::CountRow(const Record& record, const KeptPrediction& row, const Standing& standing,
+                       int sign) {
   if (row.class_count == 0) {
     const RowCount count(row, row.score, standing, scale_, sign);
     CountInSeries(record, row, 0, [&](Tally& tally, bool sliced) { count.AddTo(tally, sliced); });
@@ -106,8 +107,8 @@ void Counter::CountRow(const Record& record, const Row& row, const Standing& sta
 void Counter::CountPair(const Record& record, const Contribution& contribution, size_t a, size_t b,
                         int sign) {
   if (record.rows[b].model < record.rows[a].model) std::swap(a, b);
-  const Row& first = record.rows[a];
-  const Row& second = record.rows[b];
+  const KeptPrediction& first = record.rows[a];
+  const KeptPrediction& second = record.rows[b];
   const Series series{Part::kPair, books_.models.Resolve(first.model_place), 0,
                       books_.models.Resolve(second.model_place)};
   if (series.model == Places::kOther || series.detail == Places::kOther) return;
@@ -134,7 +135,7 @@ void Counter::Recount(const Record& record, const Contribution& before, const Co
     return existed(row) && before.rows[row] == after.rows[row];
   };
   for (size_t b = 0; b < after.rows.size(); ++b) {
-    const Row& row = record.rows[b];
+    const KeptPrediction& row = record.rows[b];
     if (!unchanged(b)) {
       if (existed(b)) CountRow(record, row, before.rows[b], -1);
       CountRow(record, row, after.rows[b], 1);
@@ -148,7 +149,8 @@ void Counter::Recount(const Record& record, const Contribution& before, const Co
   }
 }
 
-void Counter::CountFeatures(const Row& row, const EventBatch& batch, const Prediction& prediction) {
+void Counter::CountFeatures(const KeptPrediction& row, const EventBatch& batch,
+                            const Prediction& prediction) {
   const Series series{Part::kFeatures, row.model_place, 0,
                       row.says_acting || (row.champion && !prediction.acting)};
   books_.panes.Update(series, Home(series, row.time),

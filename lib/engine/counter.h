@@ -16,7 +16,8 @@ class Counter {
   // Takes away `before` and adds `after`, which are of `record` before and after an event.
   void Recount(const Record& record, const Contribution& before, const Contribution& after);
   // Features are counted once, on arrival, and never stored with the row.
-  void CountFeatures(const Row& row, const EventBatch& batch, const Prediction& prediction);
+  void CountFeatures(const KeptPrediction& row, const EventBatch& batch,
+                     const Prediction& prediction);
 
   // Merges panes that the layout, or a reference that now starts earlier, no longer keeps apart.
   void Regroup(Time fine_since);
@@ -27,8 +28,10 @@ class Counter {
  private:
   Time Home(const Series& series, Time time) const;
   bool InReference(uint32_t model, Time day) const;
-  void CountRow(const Record& record, const Row& row, const Standing& standing, int sign);
-  void CountInSeries(const Record& record, const Row& row, uint32_t class_index, const auto& add);
+  void CountRow(const Record& record, const KeptPrediction& row, const Standing& standing,
+                int sign);
+  void CountInSeries(const Record& record, const KeptPrediction& row, uint32_t class_index,
+                     const auto& add);
   void CountPair(const Record& record, const Contribution& contribution, size_t a, size_t b,
                  int sign);
 

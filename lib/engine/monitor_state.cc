@@ -167,7 +167,8 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
   const std::string_view model =
       prediction.model.size > 0 ? batch.View(prediction.model) : kDefaultModel;
   const uint64_t model_hash = StableHash(model);
-  if (std::ranges::count(record_.rows, static_cast<uint32_t>(model_hash), &Row::model) > 0) {
+  if (std::ranges::count(record_.rows, static_cast<uint32_t>(model_hash), &KeptPrediction::model) >
+      0) {
     ++counts.duplicate;
   } else if (record_.rows.size() >= kMostPredictionsOfId) {
     CountReject(counts, RejectReason::kTooManyForId, {},
@@ -185,7 +186,7 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
 void MonitorState::AppendRow(const EventBatch& batch, const Prediction& prediction,
                              std::string_view model, uint64_t model_hash) {
   const MonitorSettings& settings = *settings_;
-  Row& row = record_.rows.emplace_back();
+  KeptPrediction& row = record_.rows.emplace_back();
   row.time = prediction.time;
   row.audit_rate = prediction.audit_rate;
   row.amount = prediction.amount;

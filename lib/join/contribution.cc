@@ -7,31 +7,34 @@ namespace hindsight {
 namespace {
 
 // The one row that passes `test`, or null.
-const Row* OnlyRow(const Record& record, const auto& test) {
+const KeptPrediction* OnlyRow(const Record& record, const auto& test) {
   const auto first = std::ranges::find_if(record.rows, test);
   const bool only = first != record.rows.end() && std::none_of(first + 1, record.rows.end(), test);
   return only ? &*first : nullptr;
 }
 
-const Row* ActingRow(const Record& record) {
+const KeptPrediction* ActingRow(const Record& record) {
   if (record.rows.size() == 1) return record.rows.data();
-  if (const Row* row = OnlyRow(record, [](const Row& r) { return r.says_acting; })) return row;
-  const bool any_says = std::ranges::any_of(record.rows, &Row::says_acting);
-  return OnlyRow(record, [&](const Row& r) { return r.champion && r.says_acting == any_says; });
+  if (const KeptPrediction* row =
+          OnlyRow(record, [](const KeptPrediction& r) { return r.says_acting; }))
+    return row;
+  const bool any_says = std::ranges::any_of(record.rows, &KeptPrediction::says_acting);
+  return OnlyRow(record,
+                 [&](const KeptPrediction& r) { return r.champion && r.says_acting == any_says; });
 }
 
-Time TimeFor(const KeptLabel& label, const Row& row) {
+Time TimeFor(const KeptLabel& label, const KeptPrediction& row) {
   return label.time == kNever ? row.time : label.time;
 }
 
-bool InTime(const KeptLabel& label, const Row& row, const Epoch& epoch) {
+bool InTime(const KeptLabel& label, const KeptPrediction& row, const Epoch& epoch) {
   return TimeFor(label, row) - row.time <= epoch.horizon;
 }
 
 // The labels that count for one row: those in time that their source has not since retracted.
 class CountingLabels {
  public:
-  CountingLabels(const Record& record, const Row& row, const Epoch& epoch)
+  CountingLabels(const Record& record, const KeptPrediction& row, const Epoch& epoch)
       : record_(record),
         row_(row),
         epoch_(epoch),
@@ -56,7 +59,7 @@ class CountingLabels {
   }
 
   const Record& record_;
-  const Row& row_;
+  const KeptPrediction& row_;
   const Epoch& epoch_;
   bool any_retraction_;
 };
@@ -87,7 +90,8 @@ Outcome OutcomeOf(Verdict verdict) {
   }
 }
 
-void ApplyLabels(const Record& record, const Row& row, const Epoch& epoch, Standing& standing) {
+void ApplyLabels(const Record& record, const KeptPrediction& row, const Epoch& epoch,
+                 Standing& standing) {
   const CountingLabels labels(record, row, epoch);
   standing.verdict = Decide(labels, epoch.resolve);
   standing.stratum.outcome = OutcomeOf(standing.verdict);
@@ -103,9 +107,9 @@ void ApplyLabels(const Record& record, const Row& row, const Epoch& epoch, Stand
 }
 
 // The draw is of the id, so any of its predictions may carry the rate.
-double PredictedAuditRate(const Record& record, const Row* acting) {
+double PredictedAuditRate(const Record& record, const KeptPrediction* acting) {
   if (acting != nullptr && acting->audit_rate > 0) return acting->audit_rate;
-  return std::ranges::max(record.rows, {}, &Row::audit_rate).audit_rate;
+  return std::ranges::max(record.rows, {}, &KeptPrediction::audit_rate).audit_rate;
 }
 
 }  // namespace
@@ -120,11 +124,11 @@ void Contribute(const Record& record, std::span<const Epoch> epochs, Contributio
     return;
   }
 
-  const Row* const acting = ActingRow(record);
+  const KeptPrediction* const acting = ActingRow(record);
   const double audit_rate = PredictedAuditRate(record, acting);
-  for (const Row& row : record.rows) {
+  for (const KeptPrediction& row : record.rows) {
     const Epoch& epoch = epochs[row.epoch];
-    const Row& decider = acting != nullptr ? *acting : row;
+    const KeptPrediction& decider = acting != nullptr ? *acting : row;
     Standing& standing = into.rows.emplace_back();
     standing.audit_rate = audit_rate;
     if (!record.labels.empty()) ApplyLabels(record, row, epoch, standing);
@@ -138,8 +142,9 @@ void Contribute(const Record& record, std::span<const Epoch> epochs, Contributio
     standing.stratum.audited = standing.audit_rate > 0;
   }
   for (const KeptLabel& label : record.labels) {
-    into.late += std::ranges::none_of(
-        record.rows, [&](const Row& row) { return InTime(label, row, epochs[row.epoch]); });
+    into.late += std::ranges::none_of(record.rows, [&](const KeptPrediction& row) {
+      return InTime(label, row, epochs[row.epoch]);
+    });
   }
 }
 

@@ -35,7 +35,7 @@ void RowMembers(auto& row, uint32_t bits, auto& archive) {
 }
 
 void ReadRow(Record& record, ByteReader& reader) {
-  Row& row = record.rows.emplace_back();
+  KeptPrediction& row = record.rows.emplace_back();
   uint32_t bits = 0;
   Duration age{};
   reader(bits, age);
@@ -68,7 +68,7 @@ void Record::Clear() {
 void Record::Members(const Record& self, ByteWriter& writer) {
   writer(self.stamp, self.rows.size(),
          2 * self.labels.size() + BitIf(self.predicted_after_clock, 1));
-  for (const Row& row : self.rows) {
+  for (const KeptPrediction& row : self.rows) {
     const uint32_t bits =
         BitIf(row.flagged, kRowFlagged) | BitIf(row.held, kRowHeld) |
         BitIf(row.says_acting, kRowSaysActing) | BitIf(row.champion, kRowChampion) |

@@ -16,7 +16,7 @@ inline constexpr size_t kMostPredictionsOfId = 256;
 inline constexpr size_t kMostLabelsOfId = 256;
 
 // One model's prediction, with what admission decided of it.
-struct Row {
+struct KeptPrediction {
   Time time;
   double score = 0;
   double audit_rate = 0;
@@ -49,15 +49,15 @@ struct KeptLabel {
 struct Record {
   Stamp stamp;
   bool predicted_after_clock = false;  // A prediction was read that does not exist yet.
-  std::vector<Row> rows;               // In order of arrival.
+  std::vector<KeptPrediction> rows;    // In order of arrival.
   std::vector<KeptLabel> labels;       // Distinct in time or verdict.
   std::vector<uint32_t> slice_places;
   std::vector<double> class_scores;
 
-  std::span<const uint32_t> SlicePlaces(const Row& row) const {
+  std::span<const uint32_t> SlicePlaces(const KeptPrediction& row) const {
     return std::span(slice_places).subspan(row.first_slice, row.slice_count);
   }
-  std::span<const double> ClassScores(const Row& row) const {
+  std::span<const double> ClassScores(const KeptPrediction& row) const {
     return std::span(class_scores).subspan(row.first_class, row.class_count);
   }
 

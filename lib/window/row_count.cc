@@ -13,8 +13,8 @@ constexpr double kLeastAuditRate = 1e-6;
 
 }  // namespace
 
-RowCount::RowCount(const Row& row, double score, const Standing& standing, const ScoreScale& scale,
-                   int sign)
+RowCount::RowCount(const KeptPrediction& row, double score, const Standing& standing,
+                   const ScoreScale& scale, int sign)
     : stratum_(standing.stratum),
       sign_(sign),
       group_(row.group),

@@ -13,8 +13,8 @@ namespace hindsight {
 class RowCount {
  public:
   // `sign` is 1 to add the row and -1 to take it away.
-  RowCount(const Row& row, double score, const Standing& standing, const ScoreScale& scale,
-           int sign);
+  RowCount(const KeptPrediction& row, double score, const Standing& standing,
+           const ScoreScale& scale, int sign);
 
   void AddTo(Tally& tally, bool sliced) const;
 
