@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <memory>
 
@@ -36,9 +38,27 @@ absl::StatusOr<ReplayPlan> PlanReplay(ReplayOptions options) {
   return std::move(table.plan);
 }
 
+// The text report says so at its top; the others are read by programs, which may not look.
+void WarnOfRejects(const Snapshot& snapshot) {
+  for (const auto& monitor : snapshot.monitors) {
+    const Ledger& ledger = monitor->ledger();
+    for (const auto& [noun, counts] :
+         {std::pair{"predictions", &ledger.predictions}, {"labels", &ledger.labels}}) {
+      if (counts->examples.empty()) continue;
+      const RejectExample& first = counts->examples.front();
+      const std::string place =
+          first.origin.empty() ? "" : fmt::format("{}:{}: ", first.origin, first.position);
+      fmt::print(stderr, "hindsight: warning: {} of {} {} rejected. First: {}{}: {}\n",
+                 counts->rejected_total(), counts->read, noun, place, Name(first.reason),
+                 first.detail);
+    }
+  }
+}
+
 absl::Status RunReplay(const ReplayOptions& options) {
   ASSIGN_OR_RETURN(const ReplayPlan plan, PlanReplay(options));
   ASSIGN_OR_RETURN(const Replayed replayed, Replay(plan));
+  if (options.format != "text") WarnOfRejects(replayed.snapshot);
   return WriteReport(replayed.snapshot, options.format, [](std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stdout);
   });

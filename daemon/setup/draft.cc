@@ -40,6 +40,12 @@ absl::StatusOr<const FieldProfile*> NamedOr(const std::string& name, const Strea
   return NoSuchField("no field is named " + YamlText(name), profile);
 }
 
+bool AllTimesRead(const FieldProfile& field, size_t events) {
+  const size_t settled = field.date_order == DateOrder::kUnstated ? 0 : field.ambiguous_dates;
+  return std::max(field.dates + settled, field.numbers.size()) == events &&
+         field.latest != kNever && field.latest <= WallTime() && !HoldsSpreadsheetDays(field);
+}
+
 class Drafter {
  public:
   Drafter(const StreamProfile& predictions, const StreamProfile& labels, DraftInputs inputs,
@@ -122,9 +128,7 @@ class Drafter {
     const FieldProfile* label_time = nullptr;
     if (!one_table() || time != nullptr)
       label_time = GuessTimeField(labels_, one_table() ? time : nullptr);
-    draft_.times_are_clean = time != nullptr && time->latest != kNever &&
-                             time->latest <= WallTime() && !HoldsSpreadsheetDays(*time) &&
-                             std::max(time->dates, time->numbers.size()) == predictions_.events();
+    draft_.times_are_clean = time != nullptr && AllTimesRead(*time, predictions_.events());
     MapTime("predictions", time, monitor_.predictions);
     if (labels_.events() > 0) MapTime("labels", label_time, source_);
     return absl::OkStatus();
@@ -138,7 +142,10 @@ class Drafter {
     } else if (HoldsSpreadsheetDays(*field) && !draft_.reading.contains("time_unit")) {
       stream.time_unit = TimeUnit::kExcelDays;
       Note(key + ".fields.time", "its numbers look like a spreadsheet's days", kDecide);
-    } else if (field->ambiguous_dates > 0 && field->dates == 0) {
+    } else if (field->date_order != DateOrder::kUnstated &&
+               !draft_.reading.contains("date_order")) {
+      stream.date_order = field->date_order;
+    } else if (field->ambiguous_dates > 0) {
       Note(key + ".fields.time",
            "dates such as 03/04/2026 need `date_order: day_first` or `month_first`", kDecide);
     }

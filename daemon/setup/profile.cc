@@ -55,6 +55,7 @@ void StreamProfile::AddValue(std::string_view path, std::string_view text) {
         std::max(field.latest, TimeFromCount(*value, stream_.time_unit).value_or(kNever));
   } else if (field.present <= kDateAttempts || field.dates + field.ambiguous_dates > 0) {
     const auto time = ReadTime(text, stream_.date_order);
+    if (field.date_order == DateOrder::kUnstated) field.date_order = DateOrderShownBy(text);
     field.dates += time.value ? 1 : 0;
     field.ambiguous_dates += time.ambiguous ? 1 : 0;
     field.latest = std::max(field.latest, time.value.value_or(kNever));

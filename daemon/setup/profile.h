@@ -22,15 +22,16 @@ struct FieldProfile {
   size_t probabilities = 0;  // Numbers within [0, 1].
   size_t dates = 0;          // Times written as text.
   size_t ambiguous_dates = 0;
+  DateOrder date_order = DateOrder::kUnstated;  // As a date such as 25/03/2026 shows it.
   Time latest = kNever;                    // Of the values that read as times, numbers included.
   absl::flat_hash_set<uint64_t> distinct;  // By StableHash.
   std::map<std::string, size_t> words;     // Counts by NormalWord, of the first few hundred.
 
   bool numeric() const { return present > 0 && 10 * numbers.size() >= 9 * present; }
   bool textual_time() const { return present > 0 && 10 * (dates + ambiguous_dates) >= 9 * present; }
-  // But for a stray value.
+  // But for a stray value in a hundred, or a row of totals.
   bool within_unit_interval() const {
-    return numeric() && 100 * probabilities >= 99 * numbers.size();
+    return numeric() && numbers.size() - probabilities <= (numbers.size() + 80) / 100;
   }
   double Quantile(double share) const;  // Of `numbers`, which must have some.
 };

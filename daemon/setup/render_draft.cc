@@ -35,6 +35,10 @@ class DraftWriter {
       Key(fmt::format("{}.{}", key, name), YamlText(value));
     if (stream.time_unit == TimeUnit::kExcelDays && !draft_.reading.contains("time_unit"))
       Key(key + ".time_unit", "excel");
+    if (stream.date_order != DateOrder::kUnstated && !draft_.reading.contains("date_order")) {
+      Key(key + ".date_order",
+          stream.date_order == DateOrder::kDayFirst ? "day_first" : "month_first");
+    }
     Key(key + ".fields");
     Key(key + ".fields.id", YamlField(stream.id.empty() ? "" : stream.id.front()));
     Key(key + ".fields.time", YamlField(stream.time));

@@ -1,5 +1,6 @@
 #include "lib/config/node.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 #include <yaml-cpp/depthguard.h>
@@ -147,6 +148,8 @@ std::optional<int> SecondDocumentLine(const std::string& yaml) {
 }
 
 std::string_view SyntaxHint(std::string_view yaml, int line) {
+  if (yaml.find("\xC2\xA0") != yaml.npos)
+    return "; the file has no-break spaces, which YAML takes as text";
   for (int skipped = 1; skipped < line; ++skipped) yaml.remove_prefix(yaml.find('\n') + 1);
   const std::string_view text = yaml.substr(0, yaml.find('\n'));
   if (text.find('\t') != text.npos) return "; indent with spaces, not tabs";
@@ -186,8 +189,8 @@ absl::StatusOr<ConfigNode> ParseYaml(std::string_view yaml, const SecretLookup& 
   if (!simdjson::validate_utf8(yaml.data(), yaml.size()) || yaml.find('\0') != yaml.npos) {
     return ErrorAtLine(1, "the text is not UTF-8; save the config in that encoding");
   }
+  const std::string text = absl::StrReplaceAll(ToAbsl(yaml), {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    const std::string text(yaml);
     if (const std::optional<int> line = SecondDocumentLine(text)) {
       return ErrorAtLine(*line, "a second YAML document starts here; a config is one document");
     }
@@ -199,7 +202,7 @@ absl::StatusOr<ConfigNode> ParseYaml(std::string_view yaml, const SecretLookup& 
   } catch (const YAML::Exception& error) {
     const int line = std::max(error.mark.line + 1, 1);
     return ErrorAtLine(line,
-                       fmt::format("not valid YAML: {}{}", error.msg, SyntaxHint(yaml, line)));
+                       fmt::format("not valid YAML: {}{}", error.msg, SyntaxHint(text, line)));
   }
 }
 

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/charconv.h>
 #include <absl/strings/numbers.h>
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,6 +10,7 @@
 #include <cmath>
 #include <span>
 
+#include "lib/base/parse_time.h"
 #include "lib/base/text.h"
 #include "lib/config/shape.h"
 
@@ -167,17 +167,10 @@ Shape DurationShape(Duration& target) {
 
 Shape TimeShape(Time& target) {
   return Scalar("time", "an ISO 8601 time, such as 2026-03-01 or 2026-03-01T12:00:00Z", "",
-                {{"type", R"("string")"}}, [&target](const std::string& text) {
-                  for (const char* layout :
-                       {"%E4Y-%m-%d", "%E4Y-%m-%d%ET%H:%M:%E*S%Ez", "%E4Y-%m-%d%ET%H:%M:%E*S",
-                        "%E4Y-%m-%d%ET%H:%M%Ez", "%E4Y-%m-%d%ET%H:%M", "%E4Y-%m-%d %H:%M:%E*S %Ez",
-                        "%E4Y-%m-%d %H:%M:%E*S", "%E4Y-%m-%d %H:%M"}) {
-                    absl::Time time;
-                    if (!absl::ParseTime(layout, text, &time, nullptr)) continue;
-                    target = FromMillis(absl::ToUnixMillis(time));
-                    return target > kNever && target < kForever;
-                  }
-                  return false;
+                {{"type", R"(["string", "integer"])"}}, [&target](const std::string& text) {
+                  const std::optional<Time> time = ParseTime(text);
+                  target = time.value_or(target);
+                  return time.has_value();
                 });
 }
 
