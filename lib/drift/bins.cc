@@ -135,13 +135,13 @@ std::vector<DriftBin> CategoryBins(const FeatureSketch& reference, const Feature
     return (bin.reference + bin.current) / (total.reference + total.current);
   };
   const bool pooled = reference.categories.level() > 0 || current.categories.level() > 0;
-  const auto unnamed = std::ranges::stable_partition(bins, [&](const DriftBin& bin) {
+  const auto unnamed = std::stable_partition(bins.begin(), bins.end(), [&](const DriftBin& bin) {
     return !pooled || bin.reference > kLeastNamedShare * total.reference ||
            bin.current > kLeastNamedShare * total.current;
   });
-  std::ranges::stable_sort(bins.begin(), unnamed.begin(), std::greater(), share);
+  std::ranges::stable_sort(bins.begin(), unnamed, std::greater(), share);
 
-  const size_t named = std::min(cap, bins.size() - unnamed.size());
+  const size_t named = std::min<size_t>(cap, unnamed - bins.begin());
   DriftBin other = Total(std::span(bins).subspan(named));
   other.name = kOtherName;
   bins.resize(named);

@@ -5,13 +5,13 @@
 namespace hindsight {
 namespace {
 
-using CsvRow = std::vector<std::string_view>;
+using TextRow = std::vector<std::string_view>;
 
 struct CsvDecoding : Decoded {
-  explicit CsvDecoding(const CsvRow& header, const MonitorYaml& yaml = {})
+  explicit CsvDecoding(const TextRow& header, const MonitorYaml& yaml = {})
       : monitor(yaml.Parse()), decoder(monitor, {}, header) {}
 
-  std::string Send(const CsvRow& row) {
+  std::string Send(const TextRow& row) {
     return std::string(decoder.Decode(row, {}, batch).message());
   }
 
@@ -22,10 +22,10 @@ struct CsvDecoding : Decoded {
 TEST(CsvTest, HeadersMatchWhateverTheirCaseAndSpaces) {
   CsvDecoding d({"\xEF\xBB\xBFID", "note", " Score ", "TS"});
   EXPECT_EQ(d.decoder.found_columns(), 3);
-  for (const CsvRow& row : std::vector<CsvRow>{{"a", "", "0,25", "2024-01-01", ""},
-                                               {"", " "},
-                                               {"id", "note", "score", "ts"},
-                                               {"b", "", "0", "25", "2024-01-01"}}) {
+  for (const TextRow& row : std::vector<TextRow>{{"a", "", "0,25", "2024-01-01", ""},
+                                                 {"", " "},
+                                                 {"id", "note", "score", "ts"},
+                                                 {"b", "", "0", "25", "2024-01-01"}}) {
     EXPECT_EQ(d.Send(row), "");
   }
   EXPECT_THAT(d.Scores(), ElementsAre(0.25));
@@ -45,12 +45,12 @@ TEST(CsvTest, NamesTheColumnsThatAreMissingOrRepeated) {
 
 TEST(CsvTest, AnAmbiguousRowFailsUntilAnotherSettlesIt) {
   CsvDecoding d({"id", "ts", "score", "amount"}, {"fields: {amount: amount}"});
-  const CsvRow row = {"a", "03/04/2026", "1", "1,234"};
+  const TextRow row = {"a", "03/04/2026", "1", "1,234"};
   EXPECT_THAT(d.Send(row), HasSubstr("date_order"));
-  d.decoder.Study(CsvRow{"b", "25/04/2026", "1", "5"});
+  d.decoder.Study(TextRow{"b", "25/04/2026", "1", "5"});
   EXPECT_THAT(d.Send(row), HasSubstr("decimal_mark"));
   EXPECT_EQ(d.batch.size(), 0);
-  d.decoder.Study(CsvRow{"c", "", "0.5", ""});
+  d.decoder.Study(TextRow{"c", "", "0.5", ""});
   ASSERT_EQ(d.Send(row), "");
   EXPECT_EQ(d.batch.predictions[0].time, ParseTime("2026-04-03"));
   EXPECT_EQ(d.batch.predictions[0].amount, 1234);
