@@ -24,6 +24,8 @@ void AppendFamily(std::string& text, std::string_view more) {
   text.append(text.empty() ? more : SamplesOf(more));
 }
 
+}  // namespace
+
 class FamilyText {
  public:
   explicit FamilyText(const Family& family)
@@ -62,8 +64,6 @@ class FamilyText {
   std::vector<prometheus::MetricFamily> pending_;  // One: the serializer takes a list.
   std::string text_;
 };
-
-}  // namespace
 
 struct Exposition::State {
   std::map<std::string, FamilyText, std::less<>> families;

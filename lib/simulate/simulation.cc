@@ -51,6 +51,8 @@ Duration Scaled(Duration span, double factor) {
   return Duration(std::llround(span.count() * factor));
 }
 
+}  // namespace
+
 struct Payment {
   Time time;
   Uuid id;
@@ -71,8 +73,6 @@ struct DueLabel {
     return std::tie(a.time, a.id) > std::tie(b.time, b.id);
   }
 };
-
-}  // namespace
 
 class Simulation::State {
  public:
