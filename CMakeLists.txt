@@ -14,8 +14,11 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
 
-hindsight_add_folders(lib daemon)
+hindsight_add_folders(lib)
+get_property(lib_targets GLOBAL PROPERTY hindsight_libraries)
+hindsight_add_folders(daemon)
 add_subdirectory(daemon/cli) # Last, as it links all the others.
+include(cmake/install.cmake)
 if(HINDSIGHT_TESTS)
   find_package(GTest CONFIG REQUIRED)
   include(GoogleTest)

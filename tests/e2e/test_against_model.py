@@ -96,11 +96,13 @@ def check_metrics(view, rows):
 
 
 def without_repeat_counts(monitor):
+    """Also without the lines on which rejects were found, which do depend on the order."""
     counts = {
         kind: {key: monitor[kind][key] for key in ("rejected", "expired", "latest")}
         for kind in ("predictions", "labels")
     }
-    return json.dumps({**monitor, **counts})
+    warnings = [text for text in monitor["warnings"] if "were rejected" not in text]
+    return json.dumps({**monitor, **counts, "warnings": warnings})
 
 
 @pytest.mark.parametrize(
