@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "lib/base/text.h"
+#include "lib/report/embedded.h"
+#include "lib/report/openapi.h"
 #include "lib/report/parts.h"
 
 namespace hindsight {
@@ -55,6 +57,10 @@ absl::Status CheckParameters(const Route& route, const Query& query) {
 
 absl::Status Answer(std::string_view path, const Query& query, const Snapshot* snapshot,
                     JsonWriter& json) {
+  if (path == "/api/v1/openapi.json") {
+    WriteOpenApi(json);
+    return absl::OkStatus();
+  }
   const std::vector<const Route*> routes = Routes();
   const auto route = std::ranges::find(routes, path, &Route::path);
   if (route == routes.end()) return absl::NotFoundError("no such path; see /api/v1/openapi.json");
@@ -66,6 +72,7 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
 }  // namespace
 
 ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot) {
+  if (path == "/") return {200, "text/html; charset=utf-8", std::string(kPageHtml)};
   return JsonResponse([&](JsonWriter& json) { return Answer(path, query, snapshot, json); });
 }
 

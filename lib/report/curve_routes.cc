@@ -1,3 +1,4 @@
+#include "lib/analysis/periods.h"
 #include "lib/report/decision_json.h"
 #include "lib/report/decisions.h"
 #include "lib/report/wording.h"
@@ -16,7 +17,7 @@ constexpr Parameter kPrevalenceParameters[] = {
     {"prevalence", "One more prevalence for the table. By default the monitor's.", true},
 };
 
-void WriteCurvePoint(const CutOff& point, const Table& table, JsonWriter& json) {
+void WriteCurvePoint(const CutOff& point, const Table& table, double days, const std::optional<Costs>& costs, JsonWriter& json) {
   const Confusion cells = point.confusion();
   json.Field("recall", Recall(cells).value);
   json.Field("fpr", Fpr(cells).value);
@@ -25,6 +26,8 @@ void WriteCurvePoint(const CutOff& point, const Table& table, JsonWriter& json) 
   // The gain curve's other axis: the flagged share of the rows that have an outcome.
   json.Field("depth", ShareOf(cells.tp + cells.fp, cells.fn + cells.tn).value);
   WriteCellFields(point.cells, json);
+  json.Field("alerts_per_day", point.flagged_rows / days);
+  if (costs) json.Field("cost", TotalCost(point.cells, {costs->tp, costs->fp, costs->fn, costs->tn}));
 }
 
 absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
@@ -47,14 +50,15 @@ absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
   json.Field("max_fpr", max_fpr);
   json.Field("partial_auc",
              Judge(weighed, [&](const Table& table) { return PartialAuc(table, max_fpr); }));
+  const double days = DaysCovered(reading->monitor(), draft.view.key.selection.model, draft.view.span);
   json.Object("current", [&] {
     json.Field("threshold", ThresholdInForce(settings));
-    WriteCurvePoint(AsFlagged(weighed.table), weighed.table, json);
+    WriteCurvePoint(AsFlagged(weighed.table), weighed.table, days, settings.costs, json);
   });
   json.Objects("points", Thinned(CutOffs(weighed.table), static_cast<size_t>(points.value_or(200))),
                [&](const CutOff& point) {
                  json.Field("threshold", SentThreshold(settings.score, point.threshold));
-                 WriteCurvePoint(point, weighed.table, json);
+                 WriteCurvePoint(point, weighed.table, days, settings.costs, json);
                });
   return absl::OkStatus();
 }

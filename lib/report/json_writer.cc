@@ -63,6 +63,9 @@ void JsonWriter::Array(Body items) {
 
 void JsonWriter::Key(std::string_view key) { Value(key); }
 void JsonWriter::Null() { state_->writer.Null(); }
+void JsonWriter::Raw(std::string_view object) {
+  state_->writer.RawValue(object.data(), object.size(), rapidjson::kObjectType);
+}
 void JsonWriter::Value(bool value) { state_->writer.Bool(value); }
 void JsonWriter::Integer(int64_t value) { state_->writer.Int64(value); }
 

@@ -31,6 +31,7 @@ class JsonWriter {
   void Key(std::string_view key);
 
   void Null();
+  void Raw(std::string_view object);  // Already JSON.
   void Value(bool value);
   void Value(double value);  // Null unless finite.
   void Value(std::integral auto value) { Integer(static_cast<int64_t>(value)); }

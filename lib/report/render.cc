@@ -6,6 +6,7 @@
 namespace hindsight {
 
 absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink) {
+  if (format == "html") return WriteHtml(snapshot, sink);
   if (format == "prometheus") {
     ASSIGN_OR_RETURN(const Exposition fresh, ScrapeFresh(snapshot));
     ASSIGN_OR_RETURN(const Exposition rest, ScrapeRest(snapshot));

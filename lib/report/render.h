@@ -20,6 +20,7 @@ absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, cons
 // The members of the document's outermost object.
 absl::Status WriteJson(const Report& report, JsonWriter& json);
 absl::Status WriteCsv(const Report& report, const TextSink& sink);
+absl::Status WriteHtml(const Snapshot& snapshot, const TextSink& sink);
 std::string RenderText(const Report& report);
 
 }  // namespace hindsight
