@@ -1,6 +1,7 @@
 #include "lib/maturity/corrections.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace hindsight {
 namespace {
@@ -22,34 +23,35 @@ std::vector<double> BucketsOf(const Strata& strata, const std::vector<Stratum>& 
   return sum;
 }
 
-// For each bucket, all the rows of its band over those with an outcome.
-std::vector<double> BandFactors(const std::vector<double>& known,
-                                const std::vector<double>& unknown, Count all_known) {
-  const double enough = kOutcomesPerBand * all_known.weight * (1 - 1e-9);
+// For each bucket, the weight of its band over the part that has an outcome. `outcomes` counts
+// those rows unweighted, and sets where bands end.
+std::vector<double> BandFactors(const std::vector<double>& outcomes, const std::vector<double>& known,
+                                const std::vector<double>& unknown) {
   std::vector<double> factors(known.size());
-  double left = all_known.total;
+  double left = std::accumulate(outcomes.begin(), outcomes.end(), 0.0);
+  double band_outcomes = 0;
   double band_known = 0;
   double band_unknown = 0;
   for (size_t i = 0, start = 0; i < known.size(); ++i) {
+    band_outcomes += outcomes[i];
     band_known += known[i];
     band_unknown += unknown[i];
-    left -= known[i];
-    if (i + 1 < known.size() && (band_known < enough || left < enough)) continue;
+    left -= outcomes[i];
+    if (i + 1 < known.size() && std::min(band_outcomes, left) < kOutcomesPerBand) continue;
     std::fill(&factors[start], &factors[i] + 1, 1 + band_unknown / band_known);
     start = i + 1;
-    band_known = band_unknown = 0;
+    band_outcomes = band_known = band_unknown = 0;
   }
   return factors;
 }
 
-void ReweighAmong(Strata& strata, const auto& alike) {
-  const auto has_outcome = [&](Stratum s) { return alike(s) && s.outcome != Outcome::kNone; };
-  const std::vector<Stratum> known = StrataWhere(strata, has_outcome);
+void ReweighAmong(Strata& strata, const Strata& unweighted, const auto& alike) {
+  const std::vector<Stratum> known =
+      StrataWhere(strata, [&](Stratum s) { return alike(s) && s.outcome != Outcome::kNone; });
   const std::vector<Stratum> unknown =
       StrataWhere(strata, [&](Stratum s) { return alike(s) && s.outcome == Outcome::kNone; });
   if (known.empty() || unknown.empty()) return;
-  const std::vector<double> factors = BandFactors(
-      BucketsOf(strata, known), BucketsOf(strata, unknown), CountWhere(strata, has_outcome));
+  const std::vector<double> factors = BandFactors(BucketsOf(unweighted, known), BucketsOf(strata, known), BucketsOf(strata, unknown));
   for (const Stratum stratum : known) strata[stratum] = strata.Reweighed(strata[stratum], factors);
   for (const Stratum stratum : unknown) strata.columns.erase(stratum.column());
 }
@@ -78,38 +80,40 @@ Column Stretched(const Column& plain, const Column& weighted, double stretch) {
 
 // An audit can find fewer positives than are already known. The known ones then stand, with the
 // audit's uncertainty.
-void KeepKnownPositives(Strata& strata, uint16_t side, std::vector<Column> known) {
-  double known_rows = 0;
-  for (const Column& column : known) known_rows += column.weight;
+void KeepKnownPositives(Strata& strata, const Strata& unweighted, uint16_t side) {
+  const double known_rows = CountWhere(unweighted, With(side, Outcome::kPositive)).total;
   const Count positives = CountWhere(strata, With(side, Outcome::kPositive));
   const Count negatives = CountWhere(strata, With(side, Outcome::kNegative));
   if (positives.total >= known_rows || negatives.total <= 0) return;
   ScaleWhere(strata, With(side, Outcome::kPositive), 0);
   ScaleWhere(strata, With(side, Outcome::kNegative),
              std::max(0.0, 1 - (known_rows - positives.total) / negatives.total));
-  for (Column& column : known) {
+  for (const Stratum stratum : StrataWhere(unweighted, With(side, Outcome::kPositive))) {
+    Column column = unweighted.columns.at(stratum.column());
     column.weight_squared = column.weight * negatives.weight;
     strata[column.stratum].Add(column);
   }
 }
 
-}  // namespace
-
-void ReweighByBand(Strata& strata, uint16_t side) {
+void ReweighSide(Strata& strata, const Strata& unweighted, uint16_t side) {
   for (const bool flagged : {false, true}) {
     const auto alike = [&](Stratum s) {
       return s.side == side && s.flagged == flagged && !s.weighted;
     };
     for (const bool held : {false, true}) {
-      ReweighAmong(strata, [&](Stratum s) { return alike(s) && s.held == held; });
+      ReweighAmong(strata, unweighted, [&](Stratum s) { return alike(s) && s.held == held; });
     }
-    ReweighAmong(strata, alike);
+    ReweighAmong(strata, unweighted, alike);
   }
   // A shadow model's cut-off can leave one end of a side with no outcome.
   const double positives = CountWhere(strata, With(side, Outcome::kPositive)).total;
   const double known = positives + CountWhere(strata, With(side, Outcome::kNegative)).total;
   if (known > 0) SplitUnknown(strata, side, positives / known);
 }
+
+}  // namespace
+
+void ReweighByBand(Strata& strata, uint16_t side) { ReweighSide(strata, strata, side); }
 
 void ReweighByAudit(Strata& strata, uint16_t side) {
   const auto plain = [&](Stratum s) { return s.side == side && !s.weighted; };
@@ -120,10 +124,7 @@ void ReweighByAudit(Strata& strata, uint16_t side) {
   const double stood_for = CountWhere(strata, twin).total - drawn_rows;
   const double stretch = others > 0 ? others / stood_for : 0;
 
-  std::vector<Column> known;
-  for (const Stratum s : StrataWhere(strata, With(side, Outcome::kPositive))) {
-    known.push_back(strata[s]);
-  }
+  const Strata unweighted = strata;
   for (const Stratum stratum : StrataWhere(strata, plain)) {
     Stratum weighted = stratum;
     weighted.weighted = 1;
@@ -134,8 +135,8 @@ void ReweighByAudit(Strata& strata, uint16_t side) {
     }
     strata.columns.erase(weighted.column());
   }
-  ReweighByBand(strata, side);
-  KeepKnownPositives(strata, side, std::move(known));
+  ReweighSide(strata, unweighted, side);
+  KeepKnownPositives(strata, unweighted, side);
 }
 
 void AssumeShare(Strata& strata, uint16_t side, double share) {

@@ -132,7 +132,7 @@ interface TrackRecord {
   window: string;
   trials: number;
   accuracy: { figure: string; basis: string; error: Maybe; coverage: Maybe }[];
-  history: { as_of: string; recall: { estimated: Estimate; observed: Maybe; truth: Maybe } }[];
+  history: { as_of: string; recall?: { estimated: Estimate; observed: Maybe; truth: Maybe } }[];
 }
 
 interface CutOff extends Record<"threshold" | "recall" | "fpr" | "precision" | "fn" | "alerts_per_day" | "cost", Maybe> {

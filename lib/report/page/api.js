@@ -76,7 +76,7 @@ const askMonitor = async (choice) => (await ask("report", { ...windowQuery(choic
  * The views of one value of the chosen slice, or of them all.
  * @type {(choice: Choice, value?: string) => Promise<View[]>}
  */
-async function askSliceViews(choice, value) {
+async function askSliceViews(choice, value = undefined) {
   const slice = choice.slice ?? "";
   const report = await ask("report", { ...windowQuery(choice), slice, value, sections: "false" });
   return report.monitors[0].views.filter((view) =>

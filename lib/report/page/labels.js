@@ -54,11 +54,11 @@ function trackRecord(records, window) {
   const record = tried.find((one) => one.window === window) ?? tried.at(-1);
   if (!record) return [missing("there is too little history to have made an estimate before")];
   /** @type {(part: "observed" | "truth") => Point[]} */
-  const points = (part) => record.history.map((trial) => ({ x: epochSeconds(trial.as_of), value: trial.recall[part] }));
+  const points = (part) => record.history.map((trial) => ({ x: epochSeconds(trial.as_of), value: trial.recall?.[part] }));
   return [
     chart({ label: "as of", kind: "time" }, { label: `recall, window ${record.window}` }, [
       { label: "labels said", color: "observed", dashed: true, points: points("observed") },
-      { label: "estimate said", color: "lead", points: record.history.map((trial) => ({ x: epochSeconds(trial.as_of), ...trial.recall.estimated })) },
+      { label: "estimate said", color: "lead", points: record.history.map((trial) => ({ x: epochSeconds(trial.as_of), value: null, ...trial.recall?.estimated })) },
       { label: "came true", color: "mature", dots: true, points: points("truth") },
     ]),
     record.trials === 0 ? missing("no estimate has matured yet") : table([`over ${record.trials} past estimates`, "mean error", "interval held"],

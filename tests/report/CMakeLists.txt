@@ -1,0 +1,1 @@
+hindsight_test(report_test report)
