@@ -1,20 +1,26 @@
-#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <map>
 #include <memory>
+#include <thread>
 
 #include "daemon/cli/command.h"
-#include "lib/simulate/simulation.h"
+#include "daemon/demo/send_simulated.h"
+#include "daemon/serve/clocks.h"
+#include "daemon/serve/signals.h"
+#include "lib/base/parse_time.h"
 
 namespace hindsight {
 namespace {
 
 // Times of incidents are in days before the end.
 struct SimulateOptions {
-  std::string out;
+  std::string out = "simulated";
+  std::string brokers;
+  bool live = false;
   std::string format = "jsonl";
   std::string end;
   bool demo = false;
@@ -94,11 +100,8 @@ Scenario ScenarioOf(const SimulateOptions& options, Time end) {
 }
 
 absl::StatusOr<Time> SimulationEnd(const std::string& text) {
-  if (text.empty()) return Floor(FromMillis(absl::ToUnixMillis(absl::Now())), kDay);
-  absl::Time time;
-  for (const char* layout : {absl::RFC3339_full, "%Y-%m-%d"}) {
-    if (absl::ParseTime(layout, text, &time, nullptr)) return FromMillis(absl::ToUnixMillis(time));
-  }
+  if (text.empty()) return Floor(WallTime(), kDay);
+  if (const std::optional<Time> time = ParseTime(text)) return *time;
   return absl::InvalidArgumentError("--end must be a time such as 2026-06-30T00:00:00Z");
 }
 
@@ -146,15 +149,34 @@ void WriteTruth(const Simulation& simulation, std::ostream& out) {
   }
 }
 
+absl::Status SendToKafka(const SimulateOptions& options, Time end, Simulation& simulation) {
+  ASSIGN_OR_RETURN(Producer producer, Producer::Open({.brokers = options.brokers}));
+  RETURN_IF_ERROR(producer.Reach());
+  if (!options.live) return SendSimulated(simulation, end, producer);
+  CatchStopSignals();
+  while (!StopRequested()) {
+    RETURN_IF_ERROR(SendSimulated(simulation, WallTime(), producer));
+    std::this_thread::sleep_for(Duration(250));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status RunSimulate(const SimulateOptions& options) {
+  const bool to_kafka = !options.brokers.empty();
+  if (options.live && !to_kafka) return absl::InvalidArgumentError("--live needs --brokers");
+  if (to_kafka && options.format == "csv")
+    return absl::InvalidArgumentError("--format csv is for files");
   RETURN_IF_ERROR(CheckSimulateRanges(options));
   ASSIGN_OR_RETURN(const Time end, SimulationEnd(options.end));
   const Scenario scenario = ScenarioOf(options, end);
   Simulation simulation(scenario,
                         options.format == "csv" ? SimulatedFormat::kCsv : SimulatedFormat::kJson);
   OutputFolder folder(options.out);
-  folder.File("config.yaml") << SimulatedConfig(scenario);
-  RETURN_IF_ERROR(WriteEventFiles(options, scenario, end, simulation, folder));
+  std::ofstream& config = folder.File("config.yaml");
+  if (to_kafka) config << "kafka:\n  brokers: " << std::quoted(options.brokers) << '\n';
+  config << SimulatedConfig(scenario) << std::flush;
+  RETURN_IF_ERROR(to_kafka ? SendToKafka(options, end, simulation)
+                           : WriteEventFiles(options, scenario, end, simulation, folder));
   WriteTruth(simulation, folder.File("truth.csv"));
   return folder.Close();
 }
@@ -167,7 +189,9 @@ Command SimulateCommand() {
   return {
       "simulate",
       "Write a seeded card-fraud stream, with its config and its truth",
-      {{"--out", "Folder for the events, config.yaml and truth.csv", &o.out, true},
+      {{"--out", "Folder for the events, config.yaml and truth.csv", &o.out},
+       {"--brokers", "Send the events to Kafka, in place of files", &o.brokers},
+       {"--live", "With --brokers: go on in real time until stopped", &o.live},
        {"--format", "Of the event files", &o.format, false, {"jsonl", "csv"}},
        {"--seed", "The same seed and flags give the same stream", &o.seed},
        {"--end", "When the stream ends (default: the last midnight UTC)", &o.end},

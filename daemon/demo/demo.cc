@@ -5,14 +5,13 @@
 
 #include <thread>
 
+#include "daemon/demo/send_simulated.h"
 #include "daemon/kafka/embedded_broker.h"
-#include "daemon/kafka/producer.h"
 #include "daemon/serve/clocks.h"
 #include "daemon/serve/serve.h"
 #include "daemon/store/temporary_folder.h"
 #include "lib/base/text.h"
 #include "lib/config/parse.h"
-#include "lib/simulate/simulation.h"
 
 namespace hindsight {
 namespace {
@@ -23,13 +22,7 @@ class Feed {
   Feed(const Scenario& scenario, Producer producer)
       : simulation_(scenario), producer_(std::move(producer)) {}
 
-  absl::Status SendUntilNow() {
-    RETURN_IF_ERROR(simulation_.Run(WallTime(), [this](const SimulatedEvent& event) {
-      return producer_.Send(std::string(event.topic),
-                            {.value = event.text, .key = event.id, .timestamp = event.time});
-    }));
-    return producer_.Flush();
-  }
+  absl::Status SendUntilNow() { return SendSimulated(simulation_, WallTime(), producer_); }
 
   void SendLive(const std::stop_token& stop) {
     absl::Status status;

@@ -3,13 +3,18 @@
 #include "lib/report/audit_section.h"
 #include "lib/report/caveats.h"
 #include "lib/report/change_section.h"
+#include "lib/report/cohort_routes.h"
 #include "lib/report/counted_bases.h"
 #include "lib/report/decisions.h"
 #include "lib/report/drift_section.h"
+#include "lib/report/estimated_basis.h"
+#include "lib/report/expected_basis.h"
 #include "lib/report/health_families.h"
+#include "lib/report/maturation.h"
 #include "lib/report/queue_section.h"
 #include "lib/report/report_route.h"
 #include "lib/report/scrape.h"
+#include "lib/report/self_check.h"
 
 namespace hindsight {
 
@@ -19,9 +24,12 @@ ViewStep BasisStep(Basis basis) {
       return ObservedBasis;
     case Basis::kMature:
       return MatureBasis;
-    default:
-      return nullptr;
+    case Basis::kEstimated:
+      return EstimatedBasis;
+    case Basis::kExpected:
+      return ExpectedBasis;
   }
+  return nullptr;
 }
 
 std::vector<ViewStep> ViewSteps() {
@@ -35,21 +43,25 @@ std::vector<ViewStep> ViewSteps() {
 
 std::vector<ReportStep> ReportSteps() {
   return {
-      WarnOfInput,    AddDrift,         AddChanges,      AddQueueLoad,
-      AddComparisons, AddSliceAnalysis, WarnOfDirection,
+      WarnOfInput, AddMaturation, AddSelfCheck,   AddExpectedGaps,  AddDrift,
+      AddChanges,  AddQueueLoad,  AddComparisons, AddSliceAnalysis, WarnOfDirection,
   };
 }
 
 std::vector<const Route*> Routes() {
   return {
-      &kReportRoute,    &kMonitorsRoute, &DriftRoute(),      &kAuditPlanRoute, &kCurvesRoute,
-      &kThresholdRoute, &kQueueRoute,    &kCalibrationRoute, &kSlicesRoute,    &kPrevalenceRoute,
+      &kReportRoute,      &kMonitorsRoute,  &kByDateRoute,     &kTriangleRoute,  &kTrackRecordRoute,
+      &DriftRoute(),      &kAuditPlanRoute, &kCurvesRoute,     &kThresholdRoute, &kQueueRoute,
+      &kCalibrationRoute, &kSlicesRoute,    &kPrevalenceRoute,
   };
 }
 
 std::vector<FamilyGroup> FamilyGroups() {
   return {
       {"Views", ViewFamilies()},
+      {"Labels", MaturationFamilies()},
+      {"The track record", SelfCheckFamilies()},
+      {"The expected basis", ExpectedFamilies()},
       {"Drift", DriftFamilies()},
       {"Changes", ChangeFamilies()},
       {"The review queue", QueueFamilies()},

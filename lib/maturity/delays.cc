@@ -1,0 +1,176 @@
+#include "lib/maturity/delays.h"
+
+#include <algorithm>
+#include <set>
+
+namespace hindsight {
+namespace {
+
+struct Stretch {
+  Duration span;
+  double least_labels;
+};
+constexpr Stretch kStretches[] = {{14 * kDay, 150}, {28 * kDay, 300}, {60 * kDay, 600}};
+constexpr double kLeastLabelsForOwnCurve = 400;
+
+std::set<LabelKind> KindsIn(const History& history) {
+  std::set<LabelKind> kinds;
+  for (const auto& [group, rows] : history.groups) {
+    for (const auto& [kind, triangle] : rows.labels) kinds.insert(kind);
+  }
+  return kinds;
+}
+
+bool IsQuick(const DelayCurve& curve) { return curve.AtAge(2) > 0.9; }
+
+double RateOf(const History& history, const LabelKind& kind, const KindDelay& delay) {
+  double due = 0;
+  const size_t end = history.CohortFrom(delay.latest);
+  for (const auto& [group, rows] : history.groups) {
+    if (!group.Gets(kind)) continue;
+    for (size_t i = 0; i < end; ++i) {
+      due += rows.rows[i] * delay.longest().OfDay(history.cohorts[i].from);
+    }
+  }
+  return (history.LabelsBefore(kind, delay.longest().clock()) + 0.5) / (due + 1);
+}
+
+KindDelay FitKind(const History& history, const LabelKind& kind, const Rhythm& rhythm,
+                  Duration horizon, Time now) {
+  KindDelay delay = {.latest = std::min(rhythm.clock(), now)};
+  const auto source = history.source_latest.find(kind.feed.source);
+  if (source != history.source_latest.end()) {
+    delay.latest = std::min(delay.latest, source->second + Duration(1));
+  }
+  ChainLadder ladder(history, kind, rhythm.checkpoints, horizon);
+  for (const Stretch& stretch : kStretches) {
+    DelayCurve curve = ladder.Fit(stretch.span, stretch.least_labels);
+    if (!delay.curves.empty() && curve.labels() == delay.longest().labels()) continue;
+    const auto fine = history.fine_delays.find(kind);
+    if (fine != history.fine_delays.end()) curve.Refine(fine->second);
+    delay.curves.push_back(std::move(curve));
+    if (IsQuick(delay.longest())) break;
+  }
+  delay.dispersion = ladder.Dispersion(delay.longest());
+  delay.rate = RateOf(history, kind, delay);
+  return delay;
+}
+
+// A feed that has been silent for longer than any row is kept, while another on its side goes on.
+bool IsRetired(const Feed& feed, const Rhythms& rhythms, const LabelSettings& settings) {
+  const Time cutoff = rhythms.at(feed).latest + settings.horizon + settings.grace;
+  return std::ranges::any_of(rhythms, [&](const auto& other) {
+    return other.first.side == feed.side && other.second.latest > cutoff;
+  });
+}
+
+void UseStatedCurve(const History& history, const LabelSettings& settings, Time now,
+                    Delays& delays) {
+  const auto is_miss = [](const LabelKind& kind) {
+    return kind.feed.side == kUnflaggedSide && kind.outcome == Outcome::kPositive && !kind.audited;
+  };
+  if (std::ranges::none_of(delays, is_miss, &Delays::value_type::first)) {
+    delays[LabelKind{}].latest = now;
+  }
+  for (auto& [kind, delay] : delays) {
+    if (!is_miss(kind)) continue;
+    delay.origin = KindDelay::Origin::kStated;
+    delay.curves = {DelayCurve::Stated(*settings.delay, settings.horizon, delay.latest)};
+    delay.dispersion = 1;
+    delay.rate = RateOf(history, kind, delay);
+  }
+}
+
+// The labels of a kind that should have come between its clock and `now`.
+double LabelsOverdue(const History& history, const LabelKind& kind, const KindDelay& delay,
+                     Time now) {
+  const DelayCurve& curve = delay.longest();
+  const size_t first = history.CohortFrom(delay.latest - curve.Quantile(0.99) - kDay);
+  double rows_overdue = 0;
+  for (size_t i = first; i < history.cohorts.size(); ++i) {
+    const Span cohort = history.cohorts[i];
+    const double share = curve.DueBy(cohort, now) - curve.DueBy(cohort, delay.latest);
+    for (const auto& [group, rows] : history.groups) {
+      if (group.Gets(kind)) rows_overdue += rows.rows[i] * share;
+    }
+  }
+  return rows_overdue * delay.rate;
+}
+
+}  // namespace
+
+Rhythms FindRhythms(const std::map<Feed, Arrivals>& feeds, Time now) {
+  Rhythms rhythms;
+  for (const auto& [feed, arrivals] : feeds) {
+    Rhythm rhythm = FindRhythm(arrivals, now);
+    if (!rhythm.checkpoints.empty()) rhythms[feed] = std::move(rhythm);
+  }
+  return rhythms;
+}
+
+Time ReadyAt(const History& history, Duration horizon) {
+  const Time established = history.Established();
+  return established == kForever ? kForever : established + horizon;
+}
+
+Delays FitDelays(const History& history, const Rhythms& rhythms, const LabelSettings& settings,
+                 Time now) {
+  Delays delays;
+  for (const LabelKind& kind : KindsIn(history)) {
+    if (!rhythms.contains(kind.feed) || IsRetired(kind.feed, rhythms, settings)) continue;
+    if (history.LabelsBefore(kind, now) <= 0) continue;
+    delays[kind] = FitKind(history, kind, rhythms.at(kind.feed), settings.horizon, now);
+  }
+  if (settings.delay && now < ReadyAt(history, settings.horizon)) {
+    UseStatedCurve(history, settings, now, delays);
+  }
+  return delays;
+}
+
+Delays FitOrBorrowDelays(const History& history, bool slice, const Delays& monitor,
+                         const Rhythms& rhythms, Duration horizon, Time now) {
+  Delays delays = monitor;
+  const bool ready = now >= ReadyAt(history, horizon);
+  for (auto& [kind, delay] : delays) {
+    if (delay.origin == KindDelay::Origin::kStated) continue;
+    delay.origin = KindDelay::Origin::kBorrowed;
+    if (!ready || (slice && IsQuick(delay.longest()))) continue;
+    // A series with all the monitor's labels has no one to borrow from.
+    const double labels = history.LabelsBefore(kind, now);
+    if (labels < std::min(kLeastLabelsForOwnCurve, delay.longest().labels())) continue;
+    const Rhythm rhythm = slice ? rhythms.at(kind.feed).ByWholeDays(now) : rhythms.at(kind.feed);
+    if (rhythm.checkpoints.size() < 2) continue;
+    delay = FitKind(history, kind, rhythm, horizon, now);
+  }
+  return delays;
+}
+
+DelayCurve CurveOfArrivals(const History& history, const LabelKind& kind, const KindDelay& delay,
+                           Duration horizon) {
+  if (delay.origin == KindDelay::Origin::kStated || IsQuick(delay.longest()))
+    return delay.longest();
+  // Daily steps through whole cycles see each age at every point of the cycle.
+  std::vector<Time> days;
+  for (Time day = delay.longest().clock(); day >= delay.longest().since(); day -= kDay) {
+    days.push_back(day);
+  }
+  DelayCurve curve = ChainLadder(history, kind, days, horizon).Fit(Duration::max(), 0);
+  if (const auto fine = history.fine_delays.find(kind); fine != history.fine_delays.end()) {
+    curve.Refine(fine->second);
+  }
+  return curve;
+}
+
+bool HasStalled(const History& history, const Feed& feed, const Rhythm& rhythm,
+                const Delays& delays, Time now) {
+  // Chance alone holds back this many less than once in a thousand times.
+  constexpr double kLeastOverdue = 8;
+  if (!rhythm.Overdue(now)) return false;
+  double overdue = 0;
+  for (const auto& [kind, delay] : delays) {
+    if (kind.feed == feed) overdue += LabelsOverdue(history, kind, delay, now);
+  }
+  return overdue >= kLeastOverdue;
+}
+
+}  // namespace hindsight

@@ -1,0 +1,66 @@
+// A monitor's delay curves and nowcasts, worked out once for all the parts of a report.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/maturity/track_record.h"
+#include "lib/report/reading.h"
+
+namespace hindsight {
+
+// The nowcast of one model, slice and class.
+struct SeriesNowcast {
+  Selection selection;
+  Delays delays;
+  std::vector<Span> spans;
+  std::vector<Outlook> outlooks;  // One for each span.
+
+  const Outlook* Find(Span span) const;
+};
+
+class Nowcasts {
+ public:
+  // A multiclass monitor has one for each class against the rest. `reading` keeps it.
+  static absl::StatusOr<Nowcasts*> Of(Reading& reading, size_t class_index = 0);
+
+  // Of the acting predictions, which stand for the monitor.
+  const History& history() const { return history_; }
+  const Rhythms& rhythms() const { return rhythms_; }
+  const Delays& delays() const { return delays_; }
+
+  // Why history cannot show the delay. Empty if it can.
+  const std::string& why_not() const { return why_not_; }
+
+  absl::StatusOr<History> HistoryOf(const Selection& selection,
+                                    std::span<const Span> spans = {}) const;
+  Delays DelaysOf(const Selection& selection, const History& history) const;
+
+  // For these spans and the fresh windows. The answer lasts until a call for something else.
+  absl::StatusOr<const SeriesNowcast*> Series(const Selection& selection,
+                                              std::span<const Span> spans = {});
+
+  // One for each window of whole days, shortest first.
+  const std::vector<TrackRecord>& records();
+  std::vector<TrackRecord> Backtest(TrialPlan plan) const;
+  // What past errors call for, in the window nearest in length.
+  double Widening(Span span);
+
+ private:
+  Nowcasts(const Reading& reading, History history);
+
+  const Reading* reading_;
+  History history_;
+  Rhythms rhythms_;
+  Delays delays_;
+  RateShapes shapes_;
+  std::string why_not_;
+  std::optional<SeriesNowcast> last_;
+  std::optional<std::vector<TrackRecord>> records_;
+};
+
+std::string SourceName(const Reading& reading, const Feed& feed);
+
+}  // namespace hindsight
