@@ -51,6 +51,8 @@ Shape SilenceShape(SilenceRule& rule) {
         return absl::OkStatus();
       });
   split.form = "a map of those";
+  split.schema.front() = {"type", R"("object")"};
+  split.schema.emplace_back("required", R"(["passed"])");
   return EitherShape({{ConfigNode::Kind::kScalar, whole}, {ConfigNode::Kind::kMap, split}});
 }
 
