@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "lib/report/nowcasts.h"
 
@@ -13,6 +14,9 @@ namespace {
 constexpr int kMostCohortDays = 400;
 constexpr std::array kDaysParameter = {
     Parameter{"days", "How many days back to go; by default the horizon and 30 more.", true}};
+constexpr std::array kByDateParameters = {
+    kDaysParameter[0],
+    Parameter{"positives", "Joins days, a week at most, to hold about this many positives.", true}};
 
 // Oldest first; the last ends at the clock.
 absl::StatusOr<std::vector<Span>> DaysAskedFor(const Request& request, const Reading& reading) {
@@ -75,6 +79,34 @@ absl::Status AnswerTriangle(const Request& request, JsonWriter& json) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<int> DaysToJoin(const Request& request, const Reading& reading,
+                               const Selection& selection, std::span<const Span> days) {
+  ASSIGN_OR_RETURN(const std::optional<double> wanted, request.Number("positives"));
+  if (!wanted || days.empty()) return 1;
+  double positives = 1;
+  const auto count = [&](Span, const Tally& tally) {
+    for (const StratumSums::Entry& entry : tally.sums.entries()) {
+      const Stratum stratum = Stratum::Of(entry.column);
+      if (stratum.outcome != Outcome::kPositive || stratum.weighted) continue;
+      positives += FromFixed(entry.sums.weight);
+    }
+  };
+  RETURN_IF_ERROR(reading.monitor().Visit(selection, {days.front().from, days.back().to}, count));
+  // A short history still needs some ten points.
+  const double step = days.size() * std::min(*wanted / positives, 0.1);
+  return static_cast<int>(std::clamp(std::ceil(step), 1.0, 7.0));
+}
+
+// Runs of `step` days, counted from `due` so that none is only partly mature.
+std::vector<Span> JoinDays(std::span<const Span> days, int step, Time due) {
+  std::vector<Span> runs;
+  for (const Span& day : days) {
+    if (runs.empty() || (day.from - due) / kDay % step == 0) runs.push_back(day);
+    runs.back().to = day.to;
+  }
+  return runs;
+}
+
 absl::Status WriteDay(Reading& reading, ViewKey key, Span day, JsonWriter& json) {
   const std::array metrics = {FindMetric("recall"), FindMetric("precision")};
   const bool mature = day.to + reading.settings().labels.horizon <= reading.monitor().as_of();
@@ -97,7 +129,10 @@ absl::Status WriteDay(Reading& reading, ViewKey key, Span day, JsonWriter& json)
 absl::Status AnswerByDate(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Reading> reading, request.Monitor());
   ASSIGN_OR_RETURN(const ViewKey key, request.Key(*reading));
-  ASSIGN_OR_RETURN(const std::vector<Span> days, DaysAskedFor(request, *reading));
+  ASSIGN_OR_RETURN(std::vector<Span> days, DaysAskedFor(request, *reading));
+  ASSIGN_OR_RETURN(const int step, DaysToJoin(request, *reading, key.selection, days));
+  days = JoinDays(days, step, reading->monitor().Mature({}).value().to);
+  json.Field("step", step);
   // One nowcast for all the days, which their views then find.
   ASSIGN_OR_RETURN(Nowcasts* const nowcasts, Nowcasts::Of(*reading, key.selection.class_index));
   if (nowcasts->why_not().empty()) RETURN_IF_ERROR(nowcasts->Series(key.selection, days).status());
@@ -115,6 +150,6 @@ const Route kTriangleRoute = {
 
 const Route kByDateRoute = {"/api/v1/by-date",
                             "Recall and precision, observed and estimated, by day of prediction.",
-                            AnswerByDate, kDaysParameter};
+                            AnswerByDate, kByDateParameters};
 
 }  // namespace hindsight

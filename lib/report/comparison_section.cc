@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/analysis/pairing.h"
+#include "lib/base/text.h"
 #include "lib/report/decision_json.h"
 #include "lib/report/decisions.h"
 #include "lib/stats/diagnostics.h"
@@ -208,7 +209,7 @@ absl::Status AddComparisons(MonitorReport& report) {
   const Scope& scope = report.scope;
   std::vector<Comparison> comparisons;
   for (const auto& [first, second] : reading.monitor().pairs()) {
-    if (!scope.HasModel(first) && !scope.HasModel(second)) continue;
+    if (!scope.HasModel(kActingName) && !scope.HasModel(first) && !scope.HasModel(second)) continue;
     const Selection pair{.model = first, .part = Selection::Part::kPair, .partner = second};
     for (const Window& window : reading.settings().windows) {
       if (!scope.HasWindow(window)) continue;

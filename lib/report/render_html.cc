@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kAnswersMark = "<!-- answers -->";
 
 // The paths that page/*.js asks for, by the filters that it gives them.
-constexpr std::array kPathsByModel = {"by-date", "triangle", "track-record"};
+constexpr std::array kPathsByModel = {"triangle", "track-record"};
 constexpr std::array kPathsByWindow = {"drift"};
 constexpr std::array kPathsByBasis = {"curves", "calibration", "prevalence"};
 
@@ -41,6 +41,7 @@ class AnswerSaver {
   void SaveModel(const MonitorSettings& settings, const std::string& model) {
     const Query of_model = {{"monitor", settings.name}, {"model", model}};
     for (const char* path : kPathsByModel) SaveEachClass(settings, path, of_model);
+    SaveEachClass(settings, "by-date", Plus(of_model, {{"positives", "200"}}));
     for (const Window& window : settings.windows) {
       const Query of_window = Plus(of_model, {{"window", window.name}});
       Save("report", Plus(of_window, {{"slices", "false"}}));
@@ -68,7 +69,8 @@ class AnswerSaver {
   void Save(std::string_view path, const Query& query) {
     const ApiResponse response = HandleApi("/api/v1/" + std::string(path), query, &snapshot_);
     if (response.status == 500) status_.Update(absl::InternalError(response.body));
-    // In JSON a `<` can only be within a string, where its escape means the same and ends no script.
+    // In JSON a `<` can only be within a string, where its escape means the same and ends no
+    // script.
     const TextSink escaped = [&](std::string_view text) {
       sink_(absl::StrReplaceAll(ToAbsl(text), {{"<", "\\u003c"}}));
     };

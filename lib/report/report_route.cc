@@ -80,7 +80,7 @@ absl::Status AnswerMonitors(const Request& request, JsonWriter& json) {
 }
 
 constexpr std::array kReportParameters = {
-    Parameter{"slices", "`false` leaves out the views of slices."},
+    Parameter{"slices", "`false` leaves out the views and the analysis of slices."},
     Parameter{"sections", "`false` leaves out warnings, drift, comparisons and the like."}};
 
 }  // namespace
@@ -88,8 +88,7 @@ constexpr std::array kReportParameters = {
 const Route kReportRoute{"/api/v1/report",
                          "The report. Each filter narrows it; with none it holds every view.",
                          AnswerReport, kReportParameters};
-const Route kMonitorsRoute{"/api/v1/monitors",
-                           "The monitors, with the values that each filter can take.",
-                           AnswerMonitors};
+const Route kMonitorsRoute{
+    "/api/v1/monitors", "The monitors, with the values that each filter can take.", AnswerMonitors};
 
 }  // namespace hindsight

@@ -261,7 +261,7 @@ absl::Status AddSliceAnalysis(MonitorReport& report) {
   const MonitorSettings& settings = report.reading->settings();
   const Scope& scope = report.scope;
   if (scope.exported_only || settings.slices.empty() || !settings.classes.empty() ||
-      report.views.empty()) {
+      report.views.empty() || scope.slice_bases.empty()) {
     return absl::OkStatus();
   }
   // Of the first model and the longest window that the report shows.

@@ -26,7 +26,7 @@ class Rows:
             "predictions": {"fields": {name: name for name in FIELDS if name in used}},
             "labels": {"horizon": "10d", "silence": SPLIT_SILENCE, **(labels or {})},
             "windows": ["all"],
-            **({} if "actions" in monitor else {"threshold": 0.5}),
+            **({} if {"actions", "classes"} & set(monitor) else {"threshold": 0.5}),
             **monitor,
         }
 

@@ -181,7 +181,7 @@ interface SliceAnalysis {
 interface Answers {
   monitors: { as_of: string | null; monitors: MonitorChoices[] };
   report: { monitors: Monitor[] };
-  "by-date": { step?: number; days: Day[] };
+  "by-date": { step: number; days: Day[] };
   triangle: { triangles: Triangle[] };
   "track-record": { track_record: TrackRecord[] };
   curves: Curves;

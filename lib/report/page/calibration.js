@@ -80,6 +80,6 @@ function calibrationPanels(choice) {
     askingCard("Fagan nomogram", "How a flag, or its absence, moves the chance that a row is positive.",
       async () => faganOf(await ofClass())),
     askingCard("Precision against prevalence", "With recall and specificity unchanged: rarer positives make a poorer queue.",
-      async () => [prevalenceChart(await askAboutView("prevalence", choice, "youden_j"), (await ofClass()).metrics.precision)]),
+      async () => [prevalenceChart(await askAboutView("prevalence", choice, "youden_j"), (await ofClass()).metrics.precision)]).then(wide),
   ];
 }

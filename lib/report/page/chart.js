@@ -33,7 +33,8 @@ function axisOptions(axis) {
   const rule = { stroke: cssColor("line"), width: 1 };
   const tick = (/** @type {number | null} */ value) => {
     if (value == null) return "";
-    return axis.kind === "time" ? dayOf(value) : Number(value.toPrecision(3)).toLocaleString("en", { maximumFractionDigits: 9 });
+    if (axis.kind === "time") return dayOf(value);
+    return value > 0 && value < 0.0009 ? value.toExponential(0) : String(Number(value.toPrecision(3)));
   };
   return {
     label: axis.label,
@@ -75,7 +76,7 @@ function columnsOf(lines, x, y) {
   /** @type {uPlot.AlignedData} */
   const data = [rows.map((row) => Number(row.point.x))];
   /** @type {uPlot.Series[]} */
-  const series = [{ label: x.label, value: (_, value) => (value == null ? "" : x.kind === "time" ? dayOf(value) : figure(value)) }];
+  const series = [{ label: " ", value: (_, value) => (value == null ? "" : x.kind === "time" ? dayOf(value) : figure(value)) }];
   /** @type {uPlot.Band[]} */
   const bands = [];
   for (const line of lines) {
@@ -140,7 +141,7 @@ const chart = (x, y, lines, marker) => {
       series,
       bands,
       scales: { x: scaleOptions(x), y: scaleOptions(y) },
-      axes: [{ ...axisOptions(x), size: 32 }, axisOptions(y)],
+      axes: [{ ...axisOptions(x), size: 32 }, { ...axisOptions(y), size: 52 }],
       cursor: { y: false, drag: { x: false }, dataIdx: nearestPoint, points: { show: false } },
       legend: { markers: { fill: (_, index) => colors[index], width: 0 } },
       hooks: { draw: [ring] },

@@ -38,6 +38,7 @@ function figure(value) {
   if (value == null) return NO_FIGURE;
   const size = Math.abs(value);
   if (size >= 100) return count(value);
+  if (size < 1e-4 && size >= 1e-9) return value.toExponential(1);
   return size >= 0.1 || size < 1e-9 ? value.toFixed(size >= 10 ? 1 : 3) : value.toPrecision(3);
 }
 

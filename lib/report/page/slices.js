@@ -4,16 +4,26 @@
 function forestPlot(choice, views, overall, analysis) {
   const valueOf = (/** @type {View} */ view) => view.slice[choice.slice ?? ""];
   const worst = (/** @type {View} */ view) => view.metrics.recall.upper ?? 2;
+  /** @type {(key: string) => [number, number]} */
+  const ends = (key) => {
+    const estimates = [overall, ...views].map((view) => view.metrics[key]);
+    return [Math.floor(10 * Math.min(0.9, ...estimates.map(({ lower }) => lower ?? 1))) / 10, Math.ceil(10 * Math.max(0.1, ...estimates.map(({ upper }) => upper ?? 0))) / 10];
+  };
+  /** @type {Record<string, [number, number]>} */
+  const scales = { recall: ends("recall"), precision: ends("precision") };
+  const heads = Object.entries(scales).flatMap(([key, [low, high]]) => [
+    el("div", { class: "ends" }, ...[low, high].map((end) => el("span", {}, low < high && String(end)))), key]);
   /** @type {(view: View, name: Child) => Child[]} */
   const row = (view, name) => [name, count(view.rows), ...["recall", "precision"].flatMap((key) => {
     const worse = view !== overall && analysis?.worse.some((finding) => finding.value === valueOf(view) && finding.metric === key);
-    const bar = rangeBar(view.metrics[key], [0, 1], overall.metrics[key].value, worse ? "bad" : "lead");
+    const bar = rangeBar(view.metrics[key], scales[key], overall.metrics[key].value, worse ? "bad" : "lead");
     return [bar, el("span", { class: worse ? "bad" : "" }, worse && "▼ ", shown(view.metrics[key]))];
   })];
   const link = (/** @type {View} */ view) => el("a", { href: addressWith({ slice: choice.slice, value: valueOf(view), tab: "trend" }) }, valueOf(view));
   const rows = [...views].sort((a, b) => worst(a) - worst(b)).map((view) => row(view, link(view)));
-  const plot = table([choice.slice, "rows", "recall, from 0 to 1", "", "precision, from 0 to 1", ""], [row(overall, el("b", {}, "all rows")), ...rows]);
+  const plot = table([choice.slice, "rows", ...heads], [row(overall, el("b", {}, "all rows")), ...rows]);
   plot.classList.add("forest");
+  plot.tabIndex = 0;
   const reasons = views.flatMap((view) => [view.metrics.recall.reason ?? [], view.metrics.precision.reason ?? []].flat());
   return [plot, bullets(reasons.map((reason) => `Where a figure is missing: ${reason}.`))];
 }
@@ -25,7 +35,7 @@ function summaryRoc(views, { bivariate, random_effects }) {
   const specificity = bivariate.specificity?.value;
   const reason = bivariate.reason ?? bivariate.hsroc?.reason;
   return [
-    chart({ label: "false-positive rate", kind: "log", range: [10 ** Math.floor(Math.log10(least)), 1] }, { label: "recall", range: [0, 1.02] }, [
+    chart({ label: "false-positive rate", kind: "log", range: [10 ** Math.floor(Math.log10(least / 3)), 1] }, { label: "recall", range: [0, 1.02] }, [
       { label: "a value", color: "lead", dots: true, points },
       { label: "summary curve", color: "mature", points: (bivariate.hsroc?.curve ?? []).map((point) => ({ x: point.fpr, value: point.recall })) },
       { label: "pooled", color: "observed", dots: true, points: specificity == null ? [] : [{ x: 1 - specificity, value: bivariate.recall?.value }] },
@@ -49,14 +59,14 @@ function slicePanels(chosen) {
     return ask("slices", { ...windowQuery(choice), basis: choice.basis, slice });
   };
   return [
+    askingCard(`By ${slice}, ${choice.basis}`, "The surest low recall first. The line is all rows; ▼ marks a value worse than the rest by more than chance.", async () => {
+      const [views, overall, analysis] = await Promise.all([askValues(), askView(choice), askAnalysis().catch(() => undefined)]);
+      return forestPlot(choice, views, overall, analysis);
+    }).then(wide),
     askingCard(`Summary ROC over ${slice}`, "Each value is one study of the same test. Along the curve they differ only in how strict the threshold is.", async () => {
       const [views, analysis] = await Promise.all([askValues(), askAnalysis()]);
       if (!Object.hasOwn(analysis.fields, slice)) throw new Refusal("the slice has no rows");
       return summaryRoc(views, analysis.fields[slice].pooled);
-    }).then(wide),
-    askingCard(`By ${slice}, ${choice.basis}`, "The surest low recall first. The line is all rows; ▼ marks a value worse than the rest by more than chance.", async () => {
-      const [views, overall, analysis] = await Promise.all([askValues(), askView(choice), askAnalysis().catch(() => undefined)]);
-      return forestPlot(choice, views, overall, analysis);
     }).then(wide),
   ];
 }

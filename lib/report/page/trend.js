@@ -45,7 +45,7 @@ function metricsTable(views) {
 function trendPanels(choice) {
   const byDate = (/** @type {string} */ key, /** @type {string} */ explanation) =>
     askingCard(`${sentence(key).slice(0, -1)} by prediction date`, explanation, async () => {
-      const { days, step = 1 } = await ask("by-date", rowsQuery(choice));
+      const { days, step } = await ask("by-date", { ...rowsQuery(choice), positives: "200" });
       return [chartByDate(days, key), step > 1 && hint(`Each point is ${step} days of predictions.`)];
     });
   return [

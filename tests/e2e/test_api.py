@@ -1,0 +1,62 @@
+"""The HTTP API, against its own OpenAPI description."""
+
+import json
+
+import jsonschema
+import openapi_spec_validator
+import pytest
+
+
+@pytest.fixture
+def api(pipeline, serve):
+    pipeline.monitor["estimate"] = True
+    pipeline.feed(3000, oldest=16)
+    daemon = serve(pipeline.config)
+    daemon.report()
+
+    def ask(path, status=200):
+        answer = daemon.get(path if path.startswith("/") else f"/api/v1/{path}")
+        assert answer.status == status, answer.text
+        return json.loads(answer.body)
+
+    return ask
+
+
+def test_every_endpoint_answers_as_described(api):
+    description = api("openapi.json")
+    openapi_spec_validator.validate(description)
+    assert len(description["paths"]) > 10
+    for path, item in description["paths"].items():
+        responses = item["get"]["responses"]
+        for query, status in (("", 200), ("?colour=red", 400)):
+            schema = responses[str(status)]["content"]["application/json"]["schema"]
+            jsonschema.validate(
+                api(path + query, status), {**schema, "components": description["components"]}
+            )
+
+
+def test_filters_narrow_the_report_and_a_wrong_one_is_an_error(api):
+    def views(query):
+        return api(f"report?{query}")["monitors"][0]["views"]
+
+    wanted = ("default", "all", "observed")
+    whole = [view for view in views("") if (view["model"], view["window"], view["basis"]) == wanted]
+    query = "model=default&window=all&basis=observed"
+    figures = [(view["slice"], view["metrics"]) for view in whole]
+    assert [(view["slice"], view["metrics"]) for view in views(query)] == figures
+    assert [view["slice"] for view in views(f"{query}&slice=country&value=b")] == [
+        {},
+        {"country": "b"},
+    ]
+    assert [view["slice"] for view in views(f"{query}&slices=false")] == [{}]
+
+    for query in ("monitor=x", "model=x", "window=x", "slice=x", "slice=country&value=%FF"):
+        assert "there is no" in api(f"report?{query}", 404)["error"]
+    for path in (
+        "report?basis=x",
+        "report?value=a",
+        "report?model=a&model=b",
+        "audit-plan?width=nan",
+    ):
+        api(path, 400)
+    api("nothing", 404)
