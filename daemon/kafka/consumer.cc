@@ -75,8 +75,9 @@ absl::StatusOr<std::unique_ptr<Consumer>> Consumer::Open(const KafkaSettings& se
   consumer->queue_share_ = QueueShare(buffer_bytes);
   consumer->queue_.reset(rd_kafka_queue_new(consumer->client_->handle()));
   for (const auto& [where, offset] : positions) RETURN_IF_ERROR(consumer->Start(where, offset));
-  // Left to itself, the library looks up the leaders only at its next scan, a second from now.
-  RETURN_IF_ERROR(consumer->client_->FetchMetadata().status());
+  // Left to itself, the library looks up the leaders only at its next scan, a second from now. A
+  // slow connection is no failure yet: Poll tells if it never comes.
+  std::ignore = consumer->client_->FetchMetadata();
   return consumer;
 }
 

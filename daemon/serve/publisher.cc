@@ -49,7 +49,8 @@ void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& c
   {
     const std::lock_guard lock(mutex_);
     shown_.edition = edition;
-    shown_.whole = hidden.monitors.empty();
+    if (!shown_.whole_since) shown_.whole_since = edition.layout;
+    if (!hidden.monitors.empty()) shown_.whole_since.reset();
     shown_.counts = std::move(counts);
   }
   fresh_.Offer(edition);
@@ -68,8 +69,8 @@ Publisher::Shown Publisher::shown() const {
 
 bool Publisher::ready() const {
   const Shown now = shown();
-  return now.whole && fresh_.latest().layout >= now.edition.layout &&
-         rest_.latest().layout >= now.edition.layout;
+  return now.whole_since &&
+         std::min(fresh_.latest().layout, rest_.latest().layout) >= now.whole_since;
 }
 
 absl::Status Publisher::status() const {

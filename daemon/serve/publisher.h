@@ -32,7 +32,8 @@ class Publisher {
  private:
   struct Shown {
     Edition edition;
-    bool whole = false;
+    // The first layout with every monitor. A later change of settings leaves the daemon ready.
+    std::optional<uint64_t> whole_since;
     std::shared_ptr<const Exposition> counts = std::make_shared<Exposition>();  // Of the others.
     Health health;
   };

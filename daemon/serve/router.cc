@@ -78,8 +78,9 @@ absl::Status Router::Deliver(const Target& target, const KafkaRecord& record,
   } else if (batch.size() > size_before) {
     const Time time = LastEventTime(batch, stream.key.kind);
     if (time > wall_) wall_ = WallTime();
-    if (time <= wall_) bookmark.last_event = time;
-    if (time > wall_ + Admission::kMostAhead) {
+    if (time <= wall_ + Admission::kMostAhead) {
+      bookmark.last_event = std::min(time, wall_);
+    } else {
       SendDeadLetter(stream, record, message, RejectReason::kFutureTime, FormatTime(time));
     }
   }

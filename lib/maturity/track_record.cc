@@ -81,7 +81,7 @@ double MissesOutstanding(const History& history, const Delays& delays, Span span
   return outstanding;
 }
 
-void AddError(const Estimate& estimate, double truth, double scale, Accuracy& sums) {
+void AddError(const Estimate& estimate, double truth, double scale, EstimateAccuracy& sums) {
   sums.error += std::abs(*estimate.value - truth) / scale;
   sums.bias += (*estimate.value - truth) / scale;
   sums.coverage += *estimate.lower <= truth + 1e-9 && truth - 1e-9 <= *estimate.upper;
@@ -177,7 +177,8 @@ Scorecard Score(const TrackRecord& record) {
     AddError(trial.Misses(), trial.missed_now, scale, card.misses);
     AddError({come, come, come}, trial.missed_now, scale, card.naive_misses);
   }
-  for (Accuracy* sums : {&card.recall, &card.naive_recall, &card.misses, &card.naive_misses}) {
+  for (EstimateAccuracy* sums :
+       {&card.recall, &card.naive_recall, &card.misses, &card.naive_misses}) {
     for (double* sum : {&sums->error, &sums->bias, &sums->coverage})
       *sum /= std::max(card.trials, 1);
   }

@@ -51,7 +51,7 @@ std::vector<TrackRecord> CheckPastEstimates(const History& history, const Delays
                                             std::span<const Duration> windows, Time now,
                                             TrialPlan plan = {});
 
-struct Accuracy {
+struct EstimateAccuracy {
   double error = 0;  // Mean absolute; for counts, relative to the true one.
   double bias = 0;
   double coverage = 0;
@@ -60,10 +60,10 @@ struct Accuracy {
 // Over the mature trials.
 struct Scorecard {
   int trials = 0;
-  Accuracy recall;
-  Accuracy naive_recall;
-  Accuracy misses;
-  Accuracy naive_misses;
+  EstimateAccuracy recall;
+  EstimateAccuracy naive_recall;
+  EstimateAccuracy misses;
+  EstimateAccuracy naive_misses;
 };
 
 Scorecard Score(const TrackRecord& record);

@@ -24,7 +24,7 @@ constexpr std::array kSelfCheckFamilies = {&kBacktestError, &kBacktestCoverage, 
 struct CheckLine {
   std::string_view figure;
   std::string_view basis;
-  Accuracy accuracy;
+  EstimateAccuracy accuracy;
 };
 
 struct WindowCheck {

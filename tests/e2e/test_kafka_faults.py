@@ -1,6 +1,7 @@
 """After each fault the report is that of an undisturbed run, or says what was lost."""
 
 import random
+import signal
 import time
 
 import pytest
@@ -70,7 +71,10 @@ def test_a_recreated_topic_is_read_from_its_beginning(
     assert [loss["topic"] for loss in monitor["losses"]] == [pipeline.topics["predictions"]]
 
 
-def test_labels_lost_to_retention_are_counted_and_never_pass_as_silence(kafka, pipeline, serve):
+@pytest.mark.parametrize("frozen", [False, True], ids=["stopped", "frozen"])
+def test_labels_lost_to_retention_are_counted_and_never_pass_as_silence(
+    kafka, pipeline, serve, frozen
+):
     def label(days, number):
         return {"id": number, "ts": days_ago(days), "label": 1}
 
@@ -82,11 +86,18 @@ def test_labels_lost_to_retention_are_counted_and_never_pass_as_silence(kafka, p
     kafka.send(topic, [label(5.9, 10)], partition=0)
     daemon = serve(pipeline.config)
     assert view_of(daemon.report()["monitors"][0])["tn"] == 29
-    daemon.stop()
+    if frozen:
+        daemon.process.send_signal(signal.SIGSTOP)
+        time.sleep(1.5)  # For the broker to answer its last fetch.
+    else:
+        daemon.stop()
 
     kafka.send(topic, [label(5, 11), label(5, 12), label(5, 13), label(4, 14)], partition=0)
     kafka.trim(topic, 0, before=4)
-    daemon.start()
+    if frozen:
+        daemon.process.send_signal(signal.SIGCONT)
+    else:
+        daemon.start()
     view = view_of(daemon.report()["monitors"][0])
     # Only the rows six days old could have had one of the lost labels.
     assert (view["fn"], view["unlabelled"], view["tn"]) == (2, 8, 20)
