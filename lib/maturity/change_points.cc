@@ -6,9 +6,9 @@
 namespace hindsight {
 namespace {
 
-constexpr double kJumpsPerDay = 0.1;
-constexpr double kJumpShape = 4;  // A jump's spread is about half the rate.
-constexpr double kPull = 0.1;     // Of a jump's centre, towards the usual rate.
+constexpr double kJumpsPerDay = 0.02;
+constexpr double kJumpShape = 2.5;  // A jump's spread is about 60% of the rate.
+constexpr double kPull = 0.05;      // Of a jump's centre, towards the usual rate.
 
 // Stirling's series but for its constant, which cancels. Good to 1e-4 from 2 on.
 double LogGamma(double x) { return (x - 0.5) * std::log(x) - x + 1 / (12 * x); }

@@ -56,8 +56,26 @@ double DelayCurve::AtAge(int64_t age) const {
   return static_cast<size_t>(age) < shares_.size() ? shares_[age] : 1;
 }
 
+double DelayCurve::AtAge(int64_t age, double factor) const {
+  const auto share = [&](int64_t days) {
+    return Interpolated(std::chrono::round<Duration>(MeanWait(clock_, days) / factor));
+  };
+  const double within_horizon = share(std::ssize(shares_));
+  return age < 0 || within_horizon <= 0 ? 0 : std::min(share(age) / within_horizon, 1.0);
+}
+
+DelayCurve DelayCurve::Stretched(size_t age, double factor, double labels) const {
+  std::vector<double> shares = shares_;
+  for (size_t young = 0; young < std::min(age, shares.size()); ++young) {
+    shares[young] = AtAge(young, factor);
+  }
+  return {since_, clock_, std::move(shares), labels};
+}
+
+int64_t DelayCurve::AgeOf(Time day) const { return (DayOfClock(clock_) - Floor(day, kDay)) / kDay; }
+
 double DelayCurve::OfDay(Time time, int64_t days_back) const {
-  return AtAge((DayOfClock(clock_) - Floor(time, kDay)) / kDay - days_back);
+  return AtAge(AgeOf(time) - days_back);
 }
 
 double DelayCurve::OfCohort(Span cohort, Time latest) const {
@@ -142,7 +160,7 @@ const std::vector<double>& ChainLadder::Diagonal(size_t checkpoint) {
   return diagonal;
 }
 
-DelayCurve ChainLadder::Fit(Duration span, double least_labels) {
+DelayCurve ChainLadder::Fit(Duration span, double least_labels, size_t least_age) {
   size_t last = 0;
   double labels = 0;
   while (last + 1 < checkpoints_.size() &&
@@ -151,24 +169,34 @@ DelayCurve ChainLadder::Fit(Duration span, double least_labels) {
     for (const double count : Diagonal(last - 1)) labels += count;
     for (const double count : std::span(Diagonal(last)).first(ages_)) labels -= count;
   }
+  return {checkpoints_[last], checkpoints_.front(), Shares(last, least_age), std::max(labels, 1.0)};
+}
+
+std::vector<double> ChainLadder::Shares(size_t last, size_t least_age) const {
+  std::vector<size_t> days_back(last + 1);
+  size_t shortest_step = ages_;
+  for (size_t checkpoint = 1; checkpoint <= last; ++checkpoint) {
+    days_back[checkpoint] = days_back[checkpoint - 1] + DaysAfter(checkpoint);
+    shortest_step = std::min(shortest_step, DaysAfter(checkpoint));
+  }
   std::vector<double> shares(ages_);
   const auto share_at = [&](size_t age) { return age < ages_ ? shares[age] : 1; };
-  std::vector<size_t> steps(last + 1);
-  for (size_t checkpoint = 1; checkpoint <= last; ++checkpoint) {
-    steps[checkpoint] = DaysAfter(checkpoint);
-  }
   for (size_t age = ages_; age-- > 0;) {
+    // Rare batches show each age only a few times, so its neighbours stand in.
+    const size_t reach = std::min({(shortest_step - 1) / 7, age / 4, ages_ - 1 - age});
     double had = 0;
     double in_the_end = 0;
-    for (size_t checkpoint = 1; checkpoint <= last; ++checkpoint) {
-      const size_t next_age = age + steps[checkpoint];
-      if (share_at(next_age) <= 0) continue;
-      had += diagonals_[checkpoint][age];
-      in_the_end += diagonals_[checkpoint - 1][next_age] / share_at(next_age);
+    for (size_t near = age - reach; near <= age + reach; ++near) {
+      for (size_t checkpoint = 1; checkpoint <= last; ++checkpoint) {
+        const size_t next = near + days_back[checkpoint] - days_back[checkpoint - 1];
+        if (share_at(next) <= 0 || near + days_back[checkpoint] < least_age) continue;
+        had += diagonals_[checkpoint][near];
+        in_the_end += diagonals_[checkpoint - 1][next] / share_at(next);
+      }
     }
     shares[age] = in_the_end > 0 ? had / in_the_end : share_at(age + 1);
   }
-  return {checkpoints_[last], checkpoints_.front(), std::move(shares), std::max(labels, 1.0)};
+  return shares;
 }
 
 // Pearson's statistic, on how each cohort's labels divide between before and after the checkpoint

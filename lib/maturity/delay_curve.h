@@ -21,13 +21,19 @@ class DelayCurve {
   // Follows delays of minutes and hours by `counts`.
   void Refine(const DelayCounts& counts);
 
+  // As if the days younger than `age` had `factor` times the delays.
+  DelayCurve Stretched(size_t age, double factor, double labels) const;
+
   Time since() const { return since_; }
   Time clock() const { return clock_; }
   double labels() const { return labels_; }
 
   // The share that had come, at the clock, of the labels of the day `age` days before it.
   double AtAge(int64_t age) const;
-  // Likewise for the whole day that holds `time`, as it stood `days_back` days before the clock.
+  // Likewise, were its delays `factor` times as long.
+  double AtAge(int64_t age, double factor) const;
+  int64_t AgeOf(Time day) const;
+  // AtAge for the whole day that holds `time`, as it stood `days_back` days before the clock.
   double OfDay(Time time, int64_t days_back = 0) const;
   // Likewise for a cohort within one day. `latest` is the clock to the millisecond.
   double OfCohort(Span cohort, Time latest) const;
@@ -58,14 +64,19 @@ class ChainLadder {
               Duration horizon);
 
   // From the labels that came in the last `span`, or as much longer as holds `least_labels`.
-  DelayCurve Fit(Duration span, double least_labels);
+  // Days that are younger than `least_age` at the clock are left out.
+  DelayCurve Fit(Duration span, double least_labels, size_t least_age = 0);
 
   // How many times more cohorts stray from `curve` than independent labels would; at least 1.
   double Dispersion(const DelayCurve& curve);
 
- private:
+  std::span<const Time> checkpoints() const { return checkpoints_; }
+  size_t ages() const { return ages_; }
   // The labels of each day by its age at that checkpoint, as they stood then.
   const std::vector<double>& Diagonal(size_t checkpoint);
+
+ private:
+  std::vector<double> Shares(size_t last, size_t least_age) const;
   size_t DaysAfter(size_t checkpoint) const;
 
   const History& history_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/maturity/pace.h"
+
 namespace hindsight {
 namespace {
 
@@ -35,6 +37,17 @@ double RateOf(const History& history, const LabelKind& kind, const KindDelay& de
   return (history.LabelsBefore(kind, delay.longest().clock()) + 0.5) / (due + 1);
 }
 
+void AllowForPaceChange(ChainLadder& ladder, KindDelay& delay) {
+  // A real change is seldom a plain stretch, so the other curves keep a say.
+  constexpr double kMostWeight = 0.85;
+  std::optional<PaceChange> change = FindPaceChange(ladder, delay.dispersion);
+  if (!change || change->chance < 0.1) return;
+  const double weight = kMostWeight * change->chance;
+  for (double& other : delay.weights) other *= 1 - weight;
+  delay.weights.insert(delay.weights.begin(), weight);
+  delay.curves.insert(delay.curves.begin(), std::move(change->curve));
+}
+
 KindDelay FitKind(const History& history, const LabelKind& kind, const Rhythm& rhythm,
                   Duration horizon, Time now) {
   KindDelay delay = {.latest = std::min(rhythm.clock(), now)};
@@ -52,6 +65,8 @@ KindDelay FitKind(const History& history, const LabelKind& kind, const Rhythm& r
     if (IsQuick(delay.longest())) break;
   }
   delay.dispersion = ladder.Dispersion(delay.longest());
+  delay.weights.assign(delay.curves.size(), 1.0 / delay.curves.size());
+  if (!IsQuick(delay.longest())) AllowForPaceChange(ladder, delay);
   delay.rate = RateOf(history, kind, delay);
   return delay;
 }
@@ -76,6 +91,7 @@ void UseStatedCurve(const History& history, const LabelSettings& settings, Time 
     if (!is_miss(kind)) continue;
     delay.origin = KindDelay::Origin::kStated;
     delay.curves = {DelayCurve::Stated(*settings.delay, settings.horizon, delay.latest)};
+    delay.weights = {1};
     delay.dispersion = 1;
     delay.rate = RateOf(history, kind, delay);
   }

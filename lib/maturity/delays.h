@@ -15,8 +15,10 @@ struct KindDelay {
 
   Origin origin = Origin::kOwn;
   Time latest;  // The curves' clock, to the millisecond.
-  // Fitted to ever longer stretches of recent arrivals. Where they differ, the process has changed.
+  // Perhaps one with a change of pace, then those fitted to ever longer stretches of recent
+  // arrivals. Where they differ, the labelling process has changed.
   std::vector<DelayCurve> curves;
+  std::vector<double> weights;  // One for each curve.
   double dispersion = 1;
   double rate = 0;  // Labels for each row of the side, in the end.
 

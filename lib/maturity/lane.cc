@@ -40,8 +40,8 @@ class LaneFit {
     WeighRowsByWeekday();
   }
 
-  LaneNowcast Run(std::span<const double> ratios, std::span<const CohortRange> ranges) const {
-    const std::vector<Variant> variants = FitVariants(ratios);
+  LaneNowcast Run(std::span<const RateGuess> guesses, std::span<const CohortRange> ranges) const {
+    const std::vector<Variant> variants = FitVariants(guesses);
     LaneNowcast nowcast = {.rates = std::vector<double>(end_),
                            .to_come = std::vector<double>(end_)};
     std::vector<double> due(by_now_);
@@ -145,33 +145,50 @@ class LaneFit {
     return labels >= 3 && due > 0 ? labels / due : (labels + 1) / (due + 1 / lane_.delay.rate);
   }
 
-  Variant Fit(const DelayCurve& curve, std::span<const double> ratios) const {
-    Variant variant = {&curve, ratios, std::vector<double>(end_)};
-    for (size_t i = starts_.front(); i < end_; ++i) {
-      variant.shares[i] = curve.OfCohort(lane_.history.cohorts[i], lane_.delay.latest);
-    }
+  Variant Fit(const DelayCurve& curve, const std::vector<double>& shares,
+              std::span<const double> ratios) const {
+    Variant variant = {&curve, ratios, shares};
     const std::vector<RateBlock> blocks = Blocks(variant);
     variant.posterior.emplace(blocks, UsualRate(blocks), lane_.delay.dispersion);
     return variant;
   }
 
-  std::vector<Variant> FitVariants(std::span<const double> ratios) const {
-    // Evidence is discounted, and never rules a guess out: it is about cohorts that have labels,
-    // and the guess matters for those that have none.
-    constexpr double kTrust = 0.5;
-    constexpr double kLeastWeight = 0.1;
-    std::vector<Variant> variants;
-    for (const DelayCurve& curve : lane_.delay.curves) {
-      variants.push_back(Fit(curve, {}));
-      if (ratios.empty()) continue;
-      Variant other = Fit(curve, ratios);
-      const double log_odds =
-          other.posterior->log_evidence() - variants.back().posterior->log_evidence();
-      other.weight = std::clamp(Logistic(kTrust * log_odds), kLeastWeight, 1 - kLeastWeight);
-      variants.back().weight = 1 - other.weight;
-      variants.push_back(std::move(other));
+  // For one curve: the level rate and each guess, weighed by discounted evidence.
+  std::vector<Variant> FitGuesses(const DelayCurve& curve,
+                                  std::span<const RateGuess> guesses) const {
+    constexpr double kTrust = 0.8;
+    constexpr double kLeastLevelWeight = 0.1;
+    std::vector<double> shares(end_);
+    for (size_t i = starts_.front(); i < end_; ++i) {
+      shares[i] = curve.OfCohort(lane_.history.cohorts[i], lane_.delay.latest);
     }
-    for (Variant& variant : variants) variant.weight /= lane_.delay.curves.size();
+    std::vector<Variant> variants = {Fit(curve, shares, {})};
+    for (const RateGuess& guess : guesses) variants.push_back(Fit(curve, shares, guess.ratios));
+    const auto evidence = [](const Variant& variant) { return variant.posterior->log_evidence(); };
+    const double best = evidence(*std::ranges::max_element(variants, {}, evidence));
+    double total = 0;
+    for (size_t i = 0; i < variants.size(); ++i) {
+      const double prior = i == 0 ? 1 : guesses[i - 1].prior;
+      total += variants[i].weight = prior * std::exp(kTrust * (evidence(variants[i]) - best));
+    }
+    for (size_t i = 0; i < variants.size(); ++i) {
+      const double least = i == 0 ? kLeastLevelWeight : guesses[i - 1].least_weight;
+      variants[i].weight = std::max(variants[i].weight / total, least);
+    }
+    return variants;
+  }
+
+  std::vector<Variant> FitVariants(std::span<const RateGuess> guesses) const {
+    std::vector<Variant> variants;
+    for (size_t curve = 0; curve < lane_.delay.curves.size(); ++curve) {
+      std::vector<Variant> of_curve = FitGuesses(lane_.delay.curves[curve], guesses);
+      double total = 0;
+      for (const Variant& variant : of_curve) total += variant.weight;
+      for (Variant& variant : of_curve) {
+        variant.weight *= lane_.delay.weights[curve] / total;
+        variants.push_back(std::move(variant));
+      }
+    }
     return variants;
   }
 
@@ -219,9 +236,9 @@ class LaneFit {
 
 }  // namespace
 
-LaneNowcast NowcastLane(const Lane& lane, std::span<const double> ratios,
+LaneNowcast NowcastLane(const Lane& lane, std::span<const RateGuess> guesses,
                         std::span<const CohortRange> ranges) {
-  return LaneFit(lane, ranges).Run(ratios, ranges);
+  return LaneFit(lane, ranges).Run(guesses, ranges);
 }
 
 }  // namespace hindsight

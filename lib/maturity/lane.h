@@ -35,8 +35,16 @@ struct LaneNowcast {
   std::vector<double> to_come;
 };
 
-// `ratios`, if any, give by cohort a second guess at how the rate moves.
-LaneNowcast NowcastLane(const Lane& lane, std::span<const double> ratios,
+// A way that the rate may move, other than staying level: by cohort, as a ratio to the usual.
+struct RateGuess {
+  std::vector<double> ratios;
+  // What it keeps whatever the evidence, which is about cohorts that have labels, while a guess
+  // matters for those that have none.
+  double least_weight = 0;
+  double prior = 1;  // Its odds against the level rate.
+};
+
+LaneNowcast NowcastLane(const Lane& lane, std::span<const RateGuess> guesses,
                         std::span<const CohortRange> ranges);
 
 }  // namespace hindsight

@@ -4,55 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "lib/maturity/lane.h"
 #include "lib/stats/intervals.h"
 
 namespace hindsight {
 namespace {
-
-// For each cohort, the positives caught over those that its traffic usually brings, shrunk to 1.
-std::vector<double> CaughtRatios(const History& history, const Delays& delays, Time now) {
-  constexpr double kShrinkage = 10;
-  const size_t end = history.CohortFrom(now);
-  std::vector<double> traffic(end);
-  for (const auto& [group, rows] : history.groups) {
-    for (size_t i = 0; i < end; ++i) traffic[i] += rows.rows[i];
-  }
-  std::vector<double> caught(end);
-  std::vector<double> usual(end);
-  for (const auto& [kind, delay] : delays) {
-    if (kind.feed.side == kUnflaggedSide || kind.outcome != Outcome::kPositive) continue;
-    std::vector<double> due(end);
-    double labels = 0;
-    const std::vector<const Triangle*> triangles = history.Triangles(kind);
-    for (size_t i = 0; i < end; ++i) {
-      due[i] = traffic[i] * delay.longest().OfCohort(history.cohorts[i], delay.latest);
-      for (const Triangle* triangle : triangles) {
-        const double count = (*triangle)[i].Before(delay.longest().clock());
-        caught[i] += count;
-        labels += count;
-      }
-    }
-    const double rate = labels / (std::reduce(due.begin(), due.end()) + 1);
-    for (size_t i = 0; i < end; ++i) usual[i] += rate * due[i];
-  }
-  if (std::reduce(caught.begin(), caught.end()) <= 0) return {};
-  for (size_t i = 0; i < end; ++i) caught[i] = (caught[i] + kShrinkage) / (usual[i] + kShrinkage);
-  return caught;
-}
-
-std::vector<double> WholeRatios(const History& history, const RateShapes& whole,
-                                const LabelKind& kind, double usual_rate) {
-  const auto shape = whole.find(kind);
-  if (shape == whole.end() || shape->second.empty()) return {};
-  std::vector<double> ratios;
-  for (const Span& cohort : history.cohorts) {
-    auto day = shape->second.upper_bound(cohort.from);
-    if (day != shape->second.begin()) --day;
-    ratios.push_back(day->second / usual_rate);
-  }
-  return ratios;
-}
 
 // Judged on the oldest third of the group's rows.
 bool AllGetLabels(const GroupHistory& group, Time now) {
@@ -128,19 +83,19 @@ Nowcast MakeNowcast(const History& history, const Delays& delays, std::span<cons
     ranges.push_back(
         {history.CohortFrom(std::min(span.from, now)), history.CohortFrom(std::min(span.to, now))});
   }
-  const std::vector<double> caught =
-      whole ? std::vector<double>() : CaughtRatios(history, delays, now);
+  const std::vector<RateGuess> from_catches =
+      whole ? std::vector<RateGuess>() : GuessesFromCatches(history, delays, now);
   Nowcast nowcast = {.outlooks = std::vector<Outlook>(spans.size())};
   for (const auto& [group, rows] : history.groups) {
     std::vector<double> positives_to_come(history.cohorts.size());
     for (const auto& [kind, delay] : delays) {
       const bool positive = kind.outcome == Outcome::kPositive;
       if (!group.Gets(kind) || (!positive && rows.silence_is_negative)) continue;
-      std::vector<double> ratios;
+      std::vector<RateGuess> guesses;
       if (positive && group.side == kUnflaggedSide) {
-        ratios = whole ? WholeRatios(history, *whole, kind, delay.rate) : caught;
+        guesses = whole ? GuessesFromWhole(history, *whole, kind, delay.rate) : from_catches;
       }
-      const LaneNowcast lane = NowcastLane({history, rows, kind, delay, now}, ratios, ranges);
+      const LaneNowcast lane = NowcastLane({history, rows, kind, delay, now}, guesses, ranges);
       for (size_t i = 0; i < spans.size(); ++i) {
         AddLane(kind, lane.outlooks[i], nowcast.outlooks[i][group]);
       }

@@ -7,6 +7,7 @@
 
 #include "lib/maturity/change_points.h"
 #include "lib/maturity/delays.h"
+#include "lib/maturity/guesses.h"
 
 namespace hindsight {
 
@@ -29,9 +30,6 @@ struct GroupOutlook {
 
 using Outlook = std::map<RowGroup, GroupOutlook>;
 
-// A rate for each row of the side, by day.
-using RateShapes = std::map<LabelKind, std::map<Time, double>>;
-
 struct Nowcast {
   std::vector<Outlook> outlooks;  // One for each span.
   RateShapes shapes;
@@ -39,9 +37,9 @@ struct Nowcast {
 
 // Spans start and end where cohorts do. Only what was known before `now` is used.
 //
-// Young cohorts have next to no labels, and take their rate from older ones. Misses may go with
-// traffic, or with the positives that were caught; in a slice, with traffic or with the `whole`
-// monitor's rate. Each is tried with each curve, and the results are pooled.
+// Young cohorts have next to no labels, and take their rate from older ones. Each guess at how it
+// moves is tried with each curve, and the results are pooled. A slice is given the `whole`
+// monitor's rates to guess from.
 Nowcast MakeNowcast(const History& history, const Delays& delays, std::span<const Span> spans,
                     Time now, const RateShapes* whole = nullptr);
 
