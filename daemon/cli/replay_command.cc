@@ -6,6 +6,7 @@
 #include "daemon/cli/draft_flags.h"
 #include "daemon/cli/file_flags.h"
 #include "daemon/setup/scored_table.h"
+#include "lib/report/entity_section.h"
 #include "lib/report/render.h"
 
 namespace hindsight {
@@ -57,11 +58,18 @@ void WarnOfRejects(const Snapshot& snapshot) {
 
 absl::Status RunReplay(const ReplayOptions& options) {
   ASSIGN_OR_RETURN(const ReplayPlan plan, PlanReplay(options));
-  ASSIGN_OR_RETURN(const Replayed replayed, Replay(plan));
+  ASSIGN_OR_RETURN(Replayed replayed, Replay(plan));
   if (options.format != "text") WarnOfRejects(replayed.snapshot);
-  return WriteReport(replayed.snapshot, options.format, [](std::string_view text) {
+  ExtraSections extra;
+  for (auto& [place, review] : replayed.entities) {
+    ASSIGN_OR_RETURN(extra[place],
+                     MakeEntitySection(std::move(review), *replayed.snapshot.monitors[place],
+                                       *replayed.engine, *replayed.store));
+  }
+  const auto print = [](std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stdout);
-  });
+  };
+  return WriteReport(replayed.snapshot, options.format, print, extra);
 }
 
 }  // namespace

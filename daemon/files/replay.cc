@@ -21,11 +21,12 @@ Time NewestInBatch(const EventBatch& batch, const Admission& admission) {
 
 absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& monitor,
                         const std::vector<EventFile>& files, const Admission& admission,
-                        const MemoryBudget& budget) {
+                        const MemoryBudget& budget, EntityReview* entities) {
   return ReadEventFiles(monitor, files, [&](const EventBatch& batch) {
     const Time newest = NewestInBatch(batch, admission);
     if (newest != kNever) RETURN_IF_ERROR(engine.Foresee(std::min(newest, admission.wall)));
     RETURN_IF_ERROR(engine.Apply(place, batch, admission));
+    if (entities != nullptr) entities->Note(batch);
     return budget.Full(engine.unsaved_bytes()) ? engine.Checkpoint() : absl::OkStatus();
   });
 }
@@ -46,7 +47,12 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
   for (size_t place = 0; place < monitors.size(); ++place) {
     ASSIGN_OR_RETURN(const auto files,
                      PlanEventFiles(monitors[place], plan.predictions, plan.labels));
-    RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, budget));
+    EntityReview* entities = nullptr;
+    if (ReviewsEntities(monitors[place])) {
+      const size_t share = plan.settings.memory / 4 / monitors.size();
+      entities = &replayed.entities.emplace(place, share).first->second;
+    }
+    RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, budget, entities));
   }
   if (!plan.as_of && engine.latest_event() == kNever) {
     return absl::FailedPreconditionError(

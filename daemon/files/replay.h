@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/files/event_reader.h"
+#include "lib/analysis/entity_review.h"
 #include "lib/engine/engine.h"
 
 namespace hindsight {
@@ -22,6 +23,7 @@ struct Replayed {
   std::unique_ptr<Store> store;
   std::unique_ptr<Engine> engine;
   Snapshot snapshot;
+  std::map<size_t, EntityReview> entities;  // By place, of the monitors that review them.
 };
 
 absl::StatusOr<Replayed> Replay(const ReplayPlan& plan);

@@ -15,7 +15,24 @@ void WidenTo(const Estimate& other, Estimate& estimate) {
   estimate.upper = std::max(estimate.upper, other.upper);
 }
 
+// How many times the variance of `own` it would take to reach the width of `wider`.
+double Inflation(const Estimate& wider, const Estimate& own) {
+  if (!wider.lower || !wider.upper || !own.value) return 1;
+  return std::max(1.0, Square((*wider.upper - *wider.lower) / (*own.upper - *own.lower)));
+}
+
 }  // namespace
+
+void MatchIntervals(const Estimate& precision, const Estimate& recall, Table& table) {
+  const double of_flagged = Inflation(precision, Precision(Confusion::Of(table)));
+  table.variances.tp *= of_flagged;
+  table.variances.fp *= of_flagged;
+  // Recall's variance goes with fn * tp.weight + tp * fn.weight; the rest is laid on the misses.
+  const Confusion c = Confusion::Of(table);
+  if (c.tp.total <= 0) return;
+  const double spread = c.fn.total * c.tp.weight + c.tp.total * c.fn.weight;
+  table.variances.fn += c.fn.total * (Inflation(recall, Recall(c)) - 1) * spread / c.tp.total;
+}
 
 std::string_view WhyUnknown(const Weighed& weighed, Needs needs) {
   if (needs == Needs::kNone) return {};

@@ -16,6 +16,10 @@ std::string_view WhyUnknown(const Weighed& weighed, Needs needs = Needs::kAll);
 Estimate Judge(const Weighed& weighed, const std::function<Estimate(const Table&)>& statistic,
                Needs needs = Needs::kAll);
 
+// Raises the variances of the cells until their own intervals of precision and recall are as wide
+// as these, so that what follows from the table also carries the doubt of labels still to come.
+void MatchIntervals(const Estimate& precision, const Estimate& recall, Table& table);
+
 // What one way of flagging rows would do.
 struct OperatingPoint {
   CutOff cut_off;

@@ -141,7 +141,7 @@ absl::Status AddCalibration(Reading& reading, Draft& draft) {
   const bool wanted = draft.view.metrics.size() == Catalogue().size() && !key.selection.slice &&
                       key.basis != Basis::kExpected && reading.settings().score.probability;
   if (wanted && draft.weighed) {
-    draft.view.sections.push_back(std::make_shared<CalibrationSection>(*draft.weighed, kDeciles));
+    draft.view.sections.push_back(std::make_shared<CalibrationSection>(WeighedOf(draft), kDeciles));
   }
   return absl::OkStatus();
 }

@@ -17,7 +17,8 @@ constexpr Parameter kPrevalenceParameters[] = {
     {"prevalence", "One more prevalence for the table. By default the monitor's.", true},
 };
 
-void WriteCurvePoint(const CutOff& point, const Table& table, double days, const std::optional<Costs>& costs, JsonWriter& json) {
+void WriteCurvePoint(const CutOff& point, const Table& table, double days,
+                     const std::optional<Costs>& costs, JsonWriter& json) {
   const Confusion cells = point.confusion();
   json.Field("recall", Recall(cells).value);
   json.Field("fpr", Fpr(cells).value);
@@ -27,7 +28,8 @@ void WriteCurvePoint(const CutOff& point, const Table& table, double days, const
   json.Field("depth", ShareOf(cells.tp + cells.fp, cells.fn + cells.tn).value);
   WriteCellFields(point.cells, json);
   json.Field("alerts_per_day", point.flagged_rows / days);
-  if (costs) json.Field("cost", TotalCost(point.cells, {costs->tp, costs->fp, costs->fn, costs->tn}));
+  if (costs)
+    json.Field("cost", TotalCost(point.cells, {costs->tp, costs->fp, costs->fn, costs->tn}));
 }
 
 absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
@@ -39,7 +41,7 @@ absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const std::optional<double> asked_fpr, ShareParameter(request, "max_fpr"));
   const MonitorSettings& settings = reading->settings();
   const double max_fpr = asked_fpr.value_or(settings.fixed_fpr.value_or(0.1));
-  ASSIGN_OR_RETURN(const Draft draft, request.Drafted(*reading));
+  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
   const Weighed& weighed = *draft.weighed;
   RETURN_IF_ERROR(RequireOutcomes(weighed));
 
@@ -50,7 +52,8 @@ absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
   json.Field("max_fpr", max_fpr);
   json.Field("partial_auc",
              Judge(weighed, [&](const Table& table) { return PartialAuc(table, max_fpr); }));
-  const double days = DaysCovered(reading->monitor(), draft.view.key.selection.model, draft.view.span);
+  const double days =
+      DaysCovered(reading->monitor(), draft.view.key.selection.model, draft.view.span);
   json.Object("current", [&] {
     json.Field("threshold", ThresholdInForce(settings));
     WriteCurvePoint(AsFlagged(weighed.table), weighed.table, days, settings.costs, json);
@@ -67,7 +70,7 @@ absl::Status AnswerPrevalence(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const auto reading, request.Monitor());
   ASSIGN_OR_RETURN(std::optional<double> stated, ShareParameter(request, "prevalence"));
   if (!stated) stated = reading->settings().prevalence;
-  ASSIGN_OR_RETURN(const Draft draft, request.Drafted(*reading));
+  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
   const auto write = [&](std::string_view key, const auto& statistic) {
     json.Field(key, Judge(*draft.weighed,
                           [&](const Table& table) { return statistic(Confusion::Of(table)); }));

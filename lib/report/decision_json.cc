@@ -39,24 +39,25 @@ void WriteBivariate(const BivariateFit& fit, JsonWriter& json) {
   WriteOrExplain(json, "hsroc", hsroc, [&](const Hsroc& curve) { WriteSummaryCurve(curve, json); });
 }
 
-absl::StatusOr<double> RowsWithin(Reading& reading, const ViewKey& key) {
+struct RowsSoFar {
+  double all = 0;
+  double silent = 0;
+};
+
+absl::StatusOr<RowsSoFar> RowsWithin(Reading& reading, ViewKey key, Basis basis) {
+  key.basis = basis;
   const std::optional<Span> span = SpanOf(reading, key);
-  double rows = 0;
+  RowsSoFar rows;
   if (!span) return rows;
   RETURN_IF_ERROR(reading.monitor().Visit(key.selection, *span, [&](Span, const Tally& tally) {
     for (const StratumSums::Entry& entry : tally.sums.entries()) {
-      if (!Stratum::Of(entry.column).weighted) rows += FromFixed(entry.sums.weight);
+      const Stratum stratum = Stratum::Of(entry.column);
+      if (stratum.weighted) continue;
+      rows.all += FromFixed(entry.sums.weight);
+      if (stratum.outcome == Outcome::kNone) rows.silent += FromFixed(entry.sums.weight);
     }
   }));
   return rows;
-}
-
-absl::StatusOr<Basis> SoundestBasis(Reading& reading, ViewKey key) {
-  key.basis = Basis::kObserved;
-  ASSIGN_OR_RETURN(const double fresh, RowsWithin(reading, key));
-  key.basis = Basis::kMature;
-  ASSIGN_OR_RETURN(const double mature, RowsWithin(reading, key));
-  return mature > 0 && 2 * mature >= fresh ? Basis::kMature : Basis::kObserved;
 }
 
 }  // namespace
@@ -114,10 +115,29 @@ std::span<const double> UsualPrevalences() {
   return kShares;
 }
 
+Weighed WeighedOf(const Draft& draft) {
+  Weighed weighed = *draft.weighed;
+  const Estimate* precision = draft.view.Find("precision");
+  const Estimate* recall = draft.view.Find("recall");
+  if (draft.view.key.basis == Basis::kEstimated && precision != nullptr && recall != nullptr) {
+    MatchIntervals(*precision, *recall, weighed.table);
+  }
+  return weighed;
+}
+
+absl::StatusOr<Draft> DraftAsked(const Request& request, Reading& reading) {
+  ASSIGN_OR_RETURN(Draft draft, request.Drafted(reading));
+  if (draft.view.key.basis != Basis::kEstimated) return draft;
+  ASSIGN_OR_RETURN(draft.weighed, WeighSpan(reading, draft.view.key, draft.view.span));
+  return draft;
+}
+
 absl::StatusOr<Weighed> WeighSpan(Reading& reading, const ViewKey& key, Span span) {
-  ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, span, {}));
+  std::vector<const Metric*> metrics;
+  if (key.basis == Basis::kEstimated) metrics = {FindMetric("precision"), FindMetric("recall")};
+  ASSIGN_OR_RETURN(const Draft draft, DraftView(reading, key, span, metrics));
   if (!draft.weighed) return absl::FailedPreconditionError(draft.refusal);
-  return *std::move(draft.weighed);
+  return WeighedOf(draft);
 }
 
 absl::Status RequireOutcomes(const Weighed& weighed) {
@@ -127,8 +147,11 @@ absl::Status RequireOutcomes(const Weighed& weighed) {
 
 absl::StatusOr<Trial> PlanTrial(const Request& request, Reading& reading, const ViewKey& key) {
   Trial trial{.key = key};
+  ASSIGN_OR_RETURN(const RowsSoFar fresh, RowsWithin(reading, key, Basis::kObserved));
+  ASSIGN_OR_RETURN(const RowsSoFar mature, RowsWithin(reading, key, Basis::kMature));
   if (!request.Text("basis")) {
-    ASSIGN_OR_RETURN(trial.key.basis, SoundestBasis(reading, key));
+    const bool needs_mature = fresh.silent > 0 && 2 * mature.all >= fresh.all;
+    trial.key.basis = needs_mature ? Basis::kMature : Basis::kObserved;
   }
   const std::optional<Span> span = SpanOf(reading, trial.key);
   if (!span) {
@@ -136,7 +159,7 @@ absl::StatusOr<Trial> PlanTrial(const Request& request, Reading& reading, const 
         fmt::format("the window {} has no {} view", key.window.name, Name(trial.key.basis)));
   }
   trial.span = *span;
-  if (trial.key.basis == Basis::kObserved) {
+  if (trial.key.basis == Basis::kObserved && fresh.silent > 0) {
     trial.warnings.emplace_back("Labels of these rows may still be due, which flatters recall.");
   }
 

@@ -35,6 +35,10 @@ void WritePooled(std::span<const Confusion> tables, ZeroCells rule, JsonWriter& 
 // From one in ten thousand to nine in ten.
 std::span<const double> UsualPrevalences();
 
+// The rows of a draft that has them. On `estimated`, with the delay's doubt in their variances.
+Weighed WeighedOf(const Draft& draft);
+// The view that the request names, likewise. FailedPrecondition where it has no table.
+absl::StatusOr<Draft> DraftAsked(const Request& request, Reading& reading);
 // The view's weighed rows over `span`. FailedPrecondition where its basis has nothing to say.
 absl::StatusOr<Weighed> WeighSpan(Reading& reading, const ViewKey& key, Span span);
 // FailedPrecondition, with the reason, where a side is too thin for curves or calibration.
@@ -51,7 +55,8 @@ struct Trial {
   std::vector<std::string> warnings;
 };
 
-// Unless the request names a basis, takes `mature` once that has half as many rows as `observed`.
+// Unless the request names a basis, takes `mature` where some rows have no label and it has half as
+// many rows as `observed`.
 absl::StatusOr<Trial> PlanTrial(const Request& request, Reading& reading, const ViewKey& key);
 
 // A parameter that must lie strictly between 0 and 1.

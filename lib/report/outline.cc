@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "lib/base/text.h"
@@ -24,11 +25,14 @@ std::optional<T> As(simdjson::simdjson_result<dom::element> element) {
   return element.get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
 }
 
+dom::object MembersOf(dom::element object) { return object.get_object().value_unsafe(); }
+
 std::string NumberText(std::string_view key, double number) {
   // What is meant to be copied into a config or a service keeps every digit.
   for (const std::string_view whole : {"threshold", "x", "intercept", "slope", "temperature"}) {
     if (key == whole) return fmt::to_string(number);
   }
+  if (key == "p" || key == "adjusted_p") return fmt::format("{:.3g}", number);
   if (number == std::round(number) && number >= 0 && number < 1e15) return Grouped(number);
   return Figure(number);
 }
@@ -87,23 +91,66 @@ std::string ListText(dom::array items) {
   return Columns(rows);
 }
 
-std::string MembersText(dom::object members) {
+// The keys of an object whose members each take a line and need no explaining; else none.
+std::vector<std::string_view> PlainKeys(dom::element element) {
+  std::vector<std::string_view> keys;
+  if (!element.is_object() || IsEstimate(element)) return keys;
+  for (const auto member : MembersOf(element)) {
+    if (!OneLine(member.key, member.value, true) || As<std::string_view>(member.value["reason"])) {
+      return {};
+    }
+    keys.push_back(member.key);
+  }
+  return keys;
+}
+
+// Objects with the same keys, a column each.
+std::string SideBySide(std::span<const dom::key_value_pair> objects) {
+  TextRows rows = {{""}};
+  for (const std::string_view key : PlainKeys(objects.front().value)) rows.push_back({Spaced(key)});
+  for (const dom::key_value_pair& object : objects) {
+    auto row = rows.begin();
+    row->push_back(Spaced(object.key));
+    for (const auto member : MembersOf(object.value)) {
+      (++row)->push_back(*OneLine(member.key, member.value, true));
+    }
+  }
+  return Columns(rows);
+}
+
+std::string MembersText(dom::object object);
+
+std::string Nested(const dom::key_value_pair& member) {
+  const std::string inner = member.value.is_array()
+                                ? ListText(member.value.get_array().value_unsafe())
+                                : MembersText(MembersOf(member.value));
+  if (inner.empty()) return {};
+  std::string text = fmt::format("  {}:\n", Printable(Spaced(member.key)));
+  for (const absl::string_view line : absl::StrSplit(inner, '\n', absl::SkipEmpty())) {
+    text += fmt::format("  {}\n", ToStd(line));
+  }
+  return text;
+}
+
+std::string MembersText(dom::object object) {
+  std::vector<dom::key_value_pair> members;
+  for (const auto member : object) members.push_back(member);
   std::string text;
   TextRows rows;
-  for (const auto member : members) {
-    if (auto line = OneLine(member.key, member.value, false)) {
-      rows.push_back({Spaced(member.key), *std::move(line)});
+  for (auto member = members.begin(); member != members.end();) {
+    if (auto line = OneLine(member->key, member->value, false)) {
+      rows.push_back({Spaced((member++)->key), *std::move(line)});
       continue;
     }
-    const std::string inner = member.value.is_array()
-                                  ? ListText(member.value.get_array().value_unsafe())
-                                  : MembersText(member.value.get_object().value_unsafe());
-    if (inner.empty()) continue;
+    const std::vector<std::string_view> keys = PlainKeys(member->value);
+    const auto end = std::find_if(member + 1, members.end(), [&](const auto& next) {
+      return keys.empty() || PlainKeys(next.value) != keys;
+    });
+    const std::string block = end - member > 1 ? SideBySide({member, end}) : Nested(*member);
+    member = end;
+    if (block.empty()) continue;
     text += Columns(std::exchange(rows, {}));
-    text += fmt::format("{}  {}:\n", text.empty() ? "" : "\n", Printable(Spaced(member.key)));
-    for (const absl::string_view line : absl::StrSplit(inner, '\n', absl::SkipEmpty())) {
-      text += fmt::format("  {}\n", ToStd(line));
-    }
+    text += (text.empty() ? "" : "\n") + block;
   }
   return text + Columns(rows);
 }

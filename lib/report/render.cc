@@ -5,7 +5,8 @@
 
 namespace hindsight {
 
-absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink) {
+absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, const TextSink& sink,
+                         const ExtraSections& extra) {
   if (format == "html") return WriteHtml(snapshot, sink);
   if (format == "prometheus") {
     ASSIGN_OR_RETURN(const Exposition fresh, ScrapeFresh(snapshot));
@@ -13,7 +14,8 @@ absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, cons
     sink(Exposition::Join({&fresh, &rest}));
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const Report report, BuildReport(snapshot, {.sections = format != "csv"}));
+  ASSIGN_OR_RETURN(Report report, BuildReport(snapshot, {.sections = format != "csv"}));
+  for (const auto& [place, section] : extra) report.monitors[place].sections.push_back(section);
   if (format == "csv") return WriteCsv(report, sink);
   if (format == "text") {
     sink(RenderText(report));

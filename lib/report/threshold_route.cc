@@ -44,7 +44,9 @@ absl::StatusOr<std::optional<Cells>> CostsAsked(const Request& request,
                                    {"cost_fn", &Cells::fn},
                                    {"cost_tn", &Cells::tn}}) {
     ASSIGN_OR_RETURN(const std::optional<double> cost, request.Number(name));
-    if (cost) (costs ? *costs : costs.emplace()).*cell = *cost;
+    if (!cost) continue;
+    if (!costs) costs.emplace();
+    (*costs).*cell = *cost;
   }
   return costs;
 }

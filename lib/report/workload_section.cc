@@ -47,8 +47,8 @@ class WorkloadSection final : public Section {
                                                              std::optional<double> capacity,
                                                              std::optional<double> fpr) {
     auto queue = std::make_shared<WorkloadSection>();
-    queue->Count(reading, draft);
-    const Weighed& weighed = *draft.weighed;
+    const Weighed weighed = WeighedOf(draft);
+    queue->Count(reading, draft, weighed);
     if (fpr) queue->FindRecallAt(*fpr, weighed, reading.settings().score);
     if (capacity) {
       const ViewKey& key = draft.view.key;
@@ -150,10 +150,9 @@ class WorkloadSection final : public Section {
     return rows ? std::optional(*rows / days_) : std::nullopt;
   }
 
-  void Count(const Reading& reading, const Draft& draft) {
+  void Count(const Reading& reading, const Draft& draft, const Weighed& weighed) {
     const MonitorSettings& settings = reading.settings();
     const ViewKey& key = draft.view.key;
-    const Weighed& weighed = *draft.weighed;
     const Table& table = weighed.table;
     const auto known = [&](double value, Needs needs) {
       return WhyUnknown(weighed, needs).empty() ? std::optional(value) : std::nullopt;
@@ -242,7 +241,7 @@ absl::Status AnswerQueue(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const std::optional<double> capacity, request.Number("capacity"));
   if (capacity && *capacity <= 0) return absl::InvalidArgumentError("capacity must be above 0");
   ASSIGN_OR_RETURN(const std::optional<double> fpr, ShareParameter(request, "fpr"));
-  ASSIGN_OR_RETURN(const Draft draft, request.Drafted(*reading));
+  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
   ASSIGN_OR_RETURN(
       const auto queue,
       WorkloadSection::Of(*reading, draft, capacity ? capacity : settings.review_capacity,

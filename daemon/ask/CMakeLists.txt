@@ -1,0 +1,1 @@
+hindsight_library(ask report PkgConfig::httplib OpenSSL::SSL)

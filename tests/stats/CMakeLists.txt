@@ -1,0 +1,1 @@
+hindsight_test(stats_test analysis)
