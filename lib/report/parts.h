@@ -15,7 +15,6 @@ struct FamilyGroup {
   Families families;
 };
 
-// Null for a basis that is not offered.
 ViewStep BasisStep(Basis basis);
 // Run in order on each view, after its basis.
 std::vector<ViewStep> ViewSteps();

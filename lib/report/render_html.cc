@@ -17,7 +17,7 @@ constexpr std::string_view kAnswersMark = "<!-- answers -->";
 // The paths that page/*.js asks for, by the filters that it gives them.
 constexpr std::array kPathsByModel = {"triangle", "track-record"};
 constexpr std::array kPathsByWindow = {"drift"};
-constexpr std::array kPathsByBasis = {"curves", "calibration", "prevalence"};
+constexpr std::array kPathsByBasis = {"curves", "prevalence"};
 
 Query Plus(Query query, const Query& more) {
   query.insert(more.begin(), more.end());
@@ -55,7 +55,9 @@ class AnswerSaver {
       for (const Basis basis : kBases) {
         const Query of_basis = Plus(of_window, {{"basis", std::string(Name(basis))}});
         for (const char* path : kPathsByBasis) SaveEachClass(settings, path, of_basis);
-        for (const FieldPath& slice : slices) Save("slices", Plus(of_basis, {{"slice", slice}}));
+        const Query unsplit = Plus(of_basis, {{"split", "none"}});
+        SaveEachClass(settings, "calibration", unsplit);
+        for (const FieldPath& slice : slices) Save("slices", Plus(unsplit, {{"slice", slice}}));
       }
     }
   }

@@ -190,6 +190,9 @@ class MonitorText {
   void Others(const View& lead) {
     const bool one_model = report_.reading->monitor().models().size() <= 1;
     Lines lines = {{"Model", "window", "rows", "basis", "recall", "precision", "auc"}};
+    // Where there are estimates, a young window's flattering recall is better left out.
+    const View* estimated = On(lead, Basis::kEstimated);
+    const bool estimates = estimated != nullptr && estimated->Find("recall")->value;
     size_t left_out = 0;
     for (const View& view : report_.views) {
       const bool same_model = view.key.selection.model == lead.key.selection.model;
@@ -201,9 +204,7 @@ class MonitorText {
         ++left_out;
         continue;
       }
-      const View* estimated = On(view, Basis::kEstimated);
-      const View& best =
-          estimated != nullptr && estimated->Find("recall")->value ? *estimated : view;
+      const View& best = estimates ? *On(view, Basis::kEstimated) : view;
       const auto brief = [&](const char* key) { return Figure({.value = best.Find(key)->value}); };
       lines.push_back({view.key.selection.model, view.key.window.name, Grouped(view.rows),
                        std::string(Name(best.key.basis)), Figure(*best.Find("recall")),

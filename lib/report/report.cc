@@ -9,12 +9,32 @@
 namespace hindsight {
 namespace {
 
+// How complete a fresh window's labels are holds on any basis, but only `estimated` works it out.
+absl::Status ShareCompleteness(Reading& reading, const ViewKey& estimated, std::span<View> views) {
+  const std::optional<Span> span = SpanOf(reading, estimated);
+  const auto lacks = [](const View& view) { return view.key.basis != Basis::kMature; };
+  if (!span || std::ranges::none_of(views, lacks)) return absl::OkStatus();
+  std::optional<double> completeness;
+  const auto basis_of = [](const View& view) { return view.key.basis; };
+  if (const auto own = std::ranges::find(views, Basis::kEstimated, basis_of); own != views.end()) {
+    completeness = own->completeness;
+  } else {
+    ASSIGN_OR_RETURN(const View view, BuildView(reading, estimated, *span, {}));
+    completeness = view.completeness;
+  }
+  for (View& view : views) {
+    if (lacks(view)) view.completeness = completeness;
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<View>> ViewsOf(Reading& reading, const Scope& scope,
                                           const Selection& selection) {
   const bool sliced = selection.slice.has_value();
   std::vector<View> views;
   for (const Window& window : reading.settings().windows) {
     if (!scope.HasWindow(window)) continue;
+    const size_t first = views.size();
     for (const Basis basis : sliced ? scope.slice_bases : scope.bases) {
       const ViewKey key{selection, window, basis};
       const std::optional<Span> span = SpanOf(reading, key);
@@ -24,6 +44,9 @@ absl::StatusOr<std::vector<View>> ViewsOf(Reading& reading, const Scope& scope,
       ASSIGN_OR_RETURN(View view, BuildView(reading, key, *span, metrics));
       views.push_back(std::move(view));
     }
+    if (scope.exported_only) continue;
+    RETURN_IF_ERROR(ShareCompleteness(reading, {selection, window, Basis::kEstimated},
+                                      std::span(views).subspan(first)));
   }
   return views;
 }

@@ -42,9 +42,7 @@ void Draft::Refuse(const std::string& reason) {
 
 std::optional<Span> SpanOf(const Reading& reading, const ViewKey& key) {
   if (key.basis == Basis::kMature) return reading.monitor().Mature(key.window);
-  const bool offered = key.basis == Basis::kObserved ||
-                       (reading.settings().estimate && BasisStep(key.basis) != nullptr);
-  if (!offered) return std::nullopt;
+  if (key.basis != Basis::kObserved && !reading.settings().estimate) return std::nullopt;
   return reading.monitor().Fresh(key.window);
 }
 

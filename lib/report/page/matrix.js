@@ -93,7 +93,7 @@ async function askAboutView(path, choice, needed) {
   const view = await askView(choice);
   const { reason } = (view.classes?.[choice.class ?? ""] ?? view).metrics[needed];
   if (reason) throw new Refusal(reason);
-  return ask(path, viewQuery(choice));
+  return ask(path, { ...viewQuery(choice), split: path === "calibration" ? "none" : undefined });
 }
 
 /** @param {Choice} choice */

@@ -56,7 +56,7 @@ function slicePanels(chosen) {
   const askValues = async () => (await askSliceViews(choice)).filter((view) => view.basis === choice.basis && view.rows > 0);
   const askAnalysis = async () => {
     await askView(choice);
-    return ask("slices", { ...windowQuery(choice), basis: choice.basis, slice });
+    return ask("slices", { ...windowQuery(choice), basis: choice.basis, slice, split: "none" });
   };
   return [
     askingCard(`By ${slice}, ${choice.basis}`, "The surest low recall first. The line is all rows; ▼ marks a value worse than the rest by more than chance.", async () => {

@@ -46,11 +46,13 @@ function trendPanels(choice) {
   const byDate = (/** @type {string} */ key, /** @type {string} */ explanation) =>
     askingCard(`${sentence(key).slice(0, -1)} by prediction date`, explanation, async () => {
       const { days, step } = await ask("by-date", { ...rowsQuery(choice), positives: "200" });
-      return [chartByDate(days, key), step > 1 && hint(`Each point is ${step} days of predictions.`)];
+      const reason = days.filter((day) => day.rows > 0).at(-1)?.estimated?.[key].reason;
+      const notes = [step > 1 && `Each point is ${step} days.`, reason && `The latest have no estimate: ${reason}.`];
+      return [chartByDate(days, key), hint(notes.filter(Boolean).join(" "))];
     });
   return [
-    byDate("recall", "Mature days have all their labels. The band is where the young ones will end up."),
-    byDate("precision", "Flagged rows are usually judged within days, so precision settles early."),
+    byDate("recall", "The band is where days that still await labels will end up."),
+    byDate("precision", "It settles as soon as the flagged rows have been judged."),
     askingCard("Every metric", "With 95% intervals. Bounds with no value are the worst case.",
       async () => metricsTable(await askViews(choice))).then(wide),
   ];
