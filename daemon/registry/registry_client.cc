@@ -53,7 +53,7 @@ absl::StatusOr<std::unique_ptr<RegistryClient>> RegistryClient::Open(
   http.set_url_encode(false);
   http.set_default_headers(
       {{"Accept", "application/vnd.schemaregistry.v1+json, application/json"}});
-  if (!settings.ca_file.empty()) http.set_ca_cert_path(settings.ca_file.c_str());
+  if (!settings.ca_file.empty()) http.set_ca_cert_path(settings.ca_file);
   if (!settings.username.empty()) http.set_basic_auth(settings.username, settings.password);
   if (!settings.token.empty()) http.set_bearer_token_auth(settings.token);
   return client;

@@ -62,8 +62,9 @@ class EnvelopeReader : public Reader {
 
 class DebeziumReader : public EnvelopeReader {
  public:
-  explicit DebeziumReader(const FieldTree& mapped)
+  DebeziumReader(const FieldTree& mapped, const StreamSettings& stream)
       : EnvelopeReader(mapped),
+        time_(stream.time_unit == TimeUnit::kByMagnitude ? mapped.Find(stream.time) : kUnmapped),
         operation_(At({"op", "payload.op"})),
         change_time_(At({"source.ts_ms", "payload.source.ts_ms", "ts_ms", "payload.ts_ms"})) {
     for (const FieldPath& path : mapped.paths()) {
@@ -84,6 +85,11 @@ class DebeziumReader : public EnvelopeReader {
     if (operation == "t" || operation == "m") return false;  // A truncation, or a message.
     row.deleted = operation == "d";
     Gather(whole, row.deleted ? before_ : after_, row);
+    // A DATE column comes as a count of days, which only its size tells from a timestamp.
+    constexpr int64_t kMostDays = 100'000;
+    if (Value& time = row[time_]; time.kind == Value::Kind::kInteger && time.integer < kMostDays) {
+      time = Value::Days(time.integer);
+    }
     row.envelope_time.reset();
     if (const Value& changed = First(whole, change_time_); operation == "r") {
       row.envelope_time = kNever;  // When a snapshot was taken says nothing of its rows.
@@ -93,6 +99,7 @@ class DebeziumReader : public EnvelopeReader {
     return true;
   }
 
+  Slot time_;
   Places operation_;
   Places change_time_;
   std::vector<Places> after_;
@@ -141,7 +148,7 @@ MadeReader Opened(std::unique_ptr<EnvelopeReader> reader, const ReaderPlan& plan
 }  // namespace
 
 MadeReader MakeDebeziumReader(const ReaderPlan& plan) {
-  return Opened(std::make_unique<DebeziumReader>(*plan.tree), plan);
+  return Opened(std::make_unique<DebeziumReader>(*plan.tree, *plan.stream), plan);
 }
 
 MadeReader MakeCloudEventsReader(const ReaderPlan& plan) {

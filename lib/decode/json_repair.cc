@@ -97,6 +97,7 @@ size_t CopyBareWord(std::string_view rest, std::string& out) {
 }  // namespace
 
 std::string RepairJson(std::string_view json) {
+  if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
   std::string out;
   while (!json.empty()) json.remove_prefix((json[0] == '"' ? CopyString : CopyBareWord)(json, out));
   return out;

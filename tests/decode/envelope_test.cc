@@ -25,6 +25,13 @@ TEST(DebeziumTest, ADeleteRetractsWhenAskedTo) {
   EXPECT_EQ(d.batch.labels[0].time, kNewYear + kMinute);
 }
 
+TEST(DebeziumTest, ADateColumnCountsDays) {
+  Decoding d({.labels = "envelope: debezium"}, kLabels);
+  d.Send({R"({"op":"c","after":{"id":1,"label":1,"ts":19724}})"});
+  ASSERT_EQ(d.batch.labels.size(), 1);
+  EXPECT_EQ(d.batch.labels[0].time, kNewYear + kDay);
+}
+
 TEST(DebeziumTest, TheSchemaExplainsDecimalsAndDates) {
   Decoding d({"envelope: debezium, fields: {amount: amount}"});
   d.Send({R"({"schema":{"fields":[{"field":"after","fields":[

@@ -16,6 +16,12 @@ TEST(MappingTest, IdsAreTextAndKeepEveryDigit) {
   EXPECT_EQ(d.batch.predictions[0].id, MakeRowKey(StableHash("m"), "42"));
 }
 
+TEST(MappingTest, ARecordMayStartWithAByteOrderMark) {
+  Decoding d({});
+  d.Send({"\xEF\xBB\xBF{\"id\":1,\"score\":0.5}"});
+  EXPECT_THAT(d.Scores(), ElementsAre(0.5));
+}
+
 TEST(MappingTest, PartsOfAnIdCannotRunTogether) {
   Decoding d({"fields: {id: [a, b]}"});
   d.Send({R"({"a":"x:y","b":"z","score":0})", R"({"a":"x","b":"y:z","score":0})",

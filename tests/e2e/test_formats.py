@@ -1,4 +1,4 @@
-"""Bytes from Confluent's own serializers give, through `serve`, the report of the same plain JSON."""
+"""Bytes from Confluent's serializers give, through `serve`, the report of the same plain JSON."""
 
 import base64
 import json
