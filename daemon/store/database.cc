@@ -9,6 +9,8 @@
 #include <rocksdb/table.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <array>
 #include <thread>
 
 #include "lib/base/bytes.h"
@@ -52,6 +54,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> FamilyOptions(size_t cache_bytes) {
                                            /*high_pri_pool_ratio=*/0.9);
   table.cache_index_and_filter_blocks = true;
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.index_block_restart_interval = 8;
   table.block_size = 1024;  // Less than a page of rows, so that a lookup reads only its own.
 
   rocksdb::ColumnFamilyOptions rows;
@@ -247,6 +250,27 @@ absl::StatusOr<std::optional<std::string>> Database::Read(KeyFamily family, std:
   if (status.IsNotFound()) return std::nullopt;
   RETURN_IF_ERROR(layout_.Explain(status));
   return value;
+}
+
+absl::Status Database::ReadRows(std::span<const std::string> keys, const Visitor& visit) const {
+  constexpr size_t kAtOnce = 32;
+  for (size_t first = 0; first < keys.size(); first += kAtOnce) {
+    const size_t count = std::min(kAtOnce, keys.size() - first);
+    std::array<rocksdb::Slice, kAtOnce> names;
+    std::array<rocksdb::PinnableSlice, kAtOnce> values;
+    std::array<rocksdb::Status, kAtOnce> statuses;
+    std::ranges::copy(keys.subspan(first, count), names.begin());
+    rocksdb::ReadOptions options;
+    // Only the index is worth caching, and a few reads are enough to bring it in.
+    options.fill_cache = row_reads_++ % 8 == 0;
+    db_->MultiGet(options, Handle(KeyFamily::kRows), count, names.data(), values.data(),
+                  statuses.data(), /*sorted_input=*/true);
+    for (size_t i = 0; i < count; ++i) {
+      RETURN_IF_ERROR(layout_.Explain(statuses[i]));
+      visit(values[i].ToStringView());
+    }
+  }
+  return absl::OkStatus();
 }
 
 std::unique_ptr<Cursor> Database::Scan(KeyFamily family, std::string prefix) const {

@@ -99,6 +99,9 @@ class Database {
   Pin PinNow() const;
   absl::StatusOr<std::optional<std::string>> Read(KeyFamily family, std::string_view key,
                                                   const Pin& pin = nullptr) const;
+  // Visits the value of each key in turn. `keys` are sorted, and one that is absent is damage.
+  using Visitor = std::function<void(std::string_view value)>;
+  absl::Status ReadRows(std::span<const std::string> keys, const Visitor& visit) const;
   std::unique_ptr<Cursor> Scan(KeyFamily family, std::string prefix) const;
   absl::Status VerifyChecksums() const;
 
@@ -133,6 +136,7 @@ class Database {
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
   StoreGauges gauges_;
+  mutable std::atomic<uint32_t> row_reads_;
   std::mutex commit_mutex_;
   uint64_t commits_ = 0;
 };

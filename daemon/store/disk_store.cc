@@ -50,7 +50,7 @@ class DiskStore : public Store {
 
   std::string_view Get(const RowKey& key) override {
     const std::string_view record = changed_.Get(key);
-    return record.empty() ? fetched_.Get(key) : record;
+    return record.empty() && fetched_.size() > 0 ? fetched_.Get(key) : record;
   }
 
   void Put(const RowKey& key, std::string_view record) override { changed_.Put(key, record); }

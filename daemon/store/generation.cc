@@ -10,7 +10,17 @@
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kPageMissing = "a page of rows is missing";
+// Empty when the page has no such row.
+std::string_view FindInPage(std::string_view page, const RowKey& key) {
+  for (ByteReader reader(page); !reader.done();) {
+    RowKey next;
+    std::string_view record;
+    reader(next, record);
+    if (next.high > key.high) break;
+    if (next == key) return record;
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -107,25 +117,31 @@ bool GenerationReader::NextPage() {
     page_ = ByteReader(cursor_->value());
     return true;
   }
-  status_ = more.ok() ? database_.layout().Damaged(kPageMissing) : more.status();
+  status_ = more.ok() ? database_.layout().Damaged("a page of rows is missing") : more.status();
   return false;
 }
 
-absl::StatusOr<std::string> ReadPart(const Database& database, std::string_view key) {
-  ASSIGN_OR_RETURN(auto part, database.Read(KeyFamily::kRows, key));
-  if (!part) return database.layout().Damaged(kPageMissing);
-  return *std::move(part);
-}
-
-std::string_view FindInPage(std::string_view page, const RowKey& key) {
-  for (ByteReader reader(page); !reader.done();) {
-    RowKey next;
-    std::string_view record;
-    reader(next, record);
-    if (next.high > key.high) break;
-    if (next == key) return record;
+absl::Status FindRows(Database& database, uint16_t shard, const Generation& generation,
+                      std::span<RowKey> keys, RowTable& found) {
+  std::ranges::sort(keys);
+  const std::string prefix = GenerationPrefix(shard, generation.id);
+  std::vector<std::string> pages;
+  pages.reserve(keys.size());
+  for (const RowKey& key : keys) {
+    std::string page = PageKey(prefix, PartOf(key, generation.pages));
+    if (pages.empty() || pages.back() != page) pages.push_back(std::move(page));
   }
-  return {};
+  database.gauges().page_reads += static_cast<int64_t>(pages.size());
+
+  auto key = keys.begin();
+  return database.ReadRows(pages, [&](std::string_view page) {
+    const uint64_t number = PartOf(*key, generation.pages);
+    for (; key != keys.end() && PartOf(*key, generation.pages) == number; ++key) {
+      if (const std::string_view record = FindInPage(page, *key); !record.empty()) {
+        found.Put(*key, record);
+      }
+    }
+  });
 }
 
 }  // namespace hindsight

@@ -15,6 +15,7 @@
 
 #include "daemon/store/database.h"
 #include "lib/base/bytes.h"
+#include "lib/engine/row_table.h"
 #include "lib/engine/store.h"
 #include "lib/event/row_key.h"
 
@@ -119,9 +120,8 @@ class GenerationReader {
   absl::Status status_;
 };
 
-// A page or a part of a filter. Even an empty one is written, so one that is absent is damage.
-absl::StatusOr<std::string> ReadPart(const Database& database, std::string_view key);
-// Empty when the page has no such row.
-std::string_view FindInPage(std::string_view page, const RowKey& key);
+// Puts into `found` those of these rows that the generation has. Sorts `keys`.
+absl::Status FindRows(Database& database, uint16_t shard, const Generation& generation,
+                      std::span<RowKey> keys, RowTable& found);
 
 }  // namespace hindsight

@@ -31,28 +31,13 @@ absl::Status GenerationSet::Load() {
 }
 
 absl::Status GenerationSet::Find(std::vector<RowKey>& keys, RowTable& found) {
-  admitted_.resize(keys.size());
   for (const Generation& generation : catalog_.generations | std::views::reverse) {
-    // With no branch, the cache misses of many keys overlap.
-    const RowFilter& filter = filters_.at(generation.id);
-    size_t count = 0;
-    for (uint32_t i = 0; i < keys.size(); ++i) {
-      admitted_[count] = i;
-      count += filter.MayHold(keys[i]) ? 1 : 0;
-    }
-    if (count == 0) continue;
-
-    database_->gauges().page_reads += static_cast<int64_t>(count);
-    const std::string prefix = GenerationPrefix(shard_, generation.id);
-    for (const uint32_t i : std::span(admitted_).first(count) | std::views::reverse) {
-      ASSIGN_OR_RETURN(const std::string page,
-                       ReadPart(*database_, PageKey(prefix, PartOf(keys[i], generation.pages))));
-      const std::string_view record = FindInPage(page, keys[i]);
-      if (record.empty()) continue;
-      found.Put(keys[i], record);
-      keys[i] = keys.back();
-      keys.pop_back();
-    }
+    filters_.at(generation.id).Sift(keys, admitted_);
+    if (admitted_.empty()) continue;
+    const size_t found_before = found.size();
+    RETURN_IF_ERROR(FindRows(*database_, shard_, generation, admitted_, found));
+    if (found.size() == found_before) continue;
+    std::erase_if(keys, [&](const RowKey& key) { return !found.Get(key).empty(); });
   }
   return absl::OkStatus();
 }

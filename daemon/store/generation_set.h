@@ -49,7 +49,7 @@ class GenerationSet {
   std::map<uint64_t, RowFilter> filters_;  // By generation.
   std::list<BackgroundMerge> merges_;      // Each of generations newer than those before it read.
   std::array<int64_t, 4> gauged_{};        // This set's share of the database's gauges.
-  std::vector<uint32_t> admitted_;         // Find's scratch.
+  std::vector<RowKey> admitted_;           // Find's scratch.
 };
 
 }  // namespace hindsight

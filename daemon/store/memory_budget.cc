@@ -12,8 +12,8 @@ namespace {
 constexpr double kKiB = 1024;
 constexpr double kMiB = 1024 * kKiB;
 
-constexpr double kProgram = 48 * kMiB;       // Code, stacks, batches and the buffers of merges.
-constexpr double kLeastShared = 16 * kMiB;   // To divide, however small the monitors.
+constexpr double kProgram = 40 * kMiB;       // Code, stacks, batches and the buffers of merges.
+constexpr double kLeastShared = 12 * kMiB;   // To divide, however small the monitors.
 constexpr double kMostUnsaved = 512 * kMiB;  // More would only lengthen a checkpoint's pause.
 constexpr double kMostKafka = 128 * kMiB;
 

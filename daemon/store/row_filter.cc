@@ -1,9 +1,12 @@
 #include "daemon/store/row_filter.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <memory>
 
 #include "daemon/store/keys.h"
 
@@ -11,6 +14,20 @@ namespace hindsight {
 namespace {
 
 double FalseAdmissions(int folds) { return std::pow(-std::expm1(-std::exp2(folds - 2)), 4); }
+
+// Probes land anywhere, so with small pages nearly each would miss the TLB too.
+std::vector<uint64_t> ZerosInHugePages(size_t count) {
+  constexpr size_t kHugePage = 2 << 20;
+  std::vector<uint64_t> words;
+  words.reserve(count);
+  void* start = words.data();
+  size_t bytes = count * sizeof(uint64_t);
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  words.resize(count);
+  return words;
+}
 
 }  // namespace
 
@@ -23,7 +40,7 @@ absl::StatusOr<RowFilter> RowFilter::Load(const Database& database, uint16_t sha
   RowFilter filter;
   filter.whole_words_ = generation.pages * kWordsInPage;
   filter.folds_ = folds;
-  filter.words_.resize(Bytes(generation, folds) / sizeof(uint64_t));
+  filter.words_ = ZerosInHugePages(Bytes(generation, folds) / sizeof(uint64_t));
   // Folded this far it would admit every row, so it is not worth reading.
   if (FalseAdmissions(folds) > 0.99) {
     std::ranges::fill(filter.words_, ~uint64_t{0});
@@ -32,17 +49,28 @@ absl::StatusOr<RowFilter> RowFilter::Load(const Database& database, uint16_t sha
   const std::string prefix = GenerationPrefix(shard, generation.id);
   for (uint64_t first = 0; first < generation.pages; first += kPagesInSegment) {
     const uint64_t pages = std::min(kPagesInSegment, generation.pages - first);
-    ASSIGN_OR_RETURN(const auto part, ReadPart(database, FilterKey(prefix, first + pages - 1)));
-    if (part.size() != pages * kWordsInPage * sizeof(uint64_t)) {
-      return database.layout().Damaged("a filter has the wrong size");
+    ASSIGN_OR_RETURN(const auto part,
+                     database.Read(KeyFamily::kRows, FilterKey(prefix, first + pages - 1)));
+    if (!part || part->size() != pages * kWordsInPage * sizeof(uint64_t)) {
+      return database.layout().Damaged("a part of a filter is missing");
     }
     for (uint64_t i = 0; i < pages * kWordsInPage; ++i) {
       uint64_t word = 0;
-      std::memcpy(&word, part.data() + i * sizeof word, sizeof word);
+      std::memcpy(&word, part->data() + i * sizeof word, sizeof word);
       filter.words_[(first * kWordsInPage + i) >> folds] |= word;
     }
   }
   return filter;
+}
+
+void RowFilter::Sift(std::span<const RowKey> keys, std::vector<RowKey>& admitted) const {
+  constexpr size_t kLookAhead = 32;
+  const auto place = [&](size_t i) { return PartOf(keys[i], whole_words_) >> folds_; };
+  admitted.clear();
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (i + kLookAhead < keys.size()) __builtin_prefetch(&words_[place(i + kLookAhead)]);
+    if ((BitsOf(keys[i]) & ~words_[place(i)]) == 0) admitted.push_back(keys[i]);
+  }
 }
 
 std::vector<int> PlanFolds(std::span<const Generation> generations, uint64_t bytes) {

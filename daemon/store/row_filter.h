@@ -24,9 +24,8 @@ class RowFilter {
     const auto bit = [&](int from) { return uint64_t{1} << (key.low >> from & 63); };
     return bit(58) | bit(52) | bit(46) | bit(40);
   }
-  bool MayHold(const RowKey& key) const {
-    return (BitsOf(key) & ~words_[PartOf(key, whole_words_) >> folds_]) == 0;
-  }
+  // Refills `admitted` with the keys that the generation may hold.
+  void Sift(std::span<const RowKey> keys, std::vector<RowKey>& admitted) const;
 
   static uint64_t Bytes(const Generation& generation, int folds);
   int folds() const { return folds_; }

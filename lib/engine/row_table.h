@@ -56,7 +56,8 @@ class RowTable {
     std::memcpy(&size, entry + sizeof(RowKey), sizeof size);
     return {entry + kHeaderBytes, size};
   }
-  void PrefetchEntry(Slot slot) const {
+  // Unless it is inlined first, GCC drops the call as having no effect.
+  [[gnu::always_inline]] void PrefetchEntry(Slot slot) const {
     if (slot.empty()) return;
     __builtin_prefetch(Entry(slot));
     __builtin_prefetch(reinterpret_cast<const char*>(Entry(slot)) + 56);
