@@ -61,6 +61,16 @@ absl::StatusOr<double> ReadCount(std::string_view cell, std::string_view name,
   return *read.value;
 }
 
+// A spreadsheet's own sum of the rows above it.
+bool IsTotal(CsvRow row, const Cells& cells, const Cells& sums) {
+  const auto says_so = [](std::string_view cell) {
+    const std::string word = NormalWord(cell);
+    return word.find("total") != std::string::npos || word.starts_with("sum") || word == "all";
+  };
+  const auto adds_up = [&](const auto& cell) { return cells.*cell.second == sums.*cell.second; };
+  return std::ranges::any_of(row, says_so) && std::ranges::all_of(kCellNames, adds_up);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Confusion>> ReadTables(const TableFile& file) {
@@ -71,9 +81,12 @@ absl::StatusOr<std::vector<Confusion>> ReadTables(const TableFile& file) {
       file.decimal_mark.empty() ? std::nullopt : std::optional(file.decimal_mark.front());
 
   std::vector<Confusion> tables;
+  Cells sums;
   const auto records = OpenCsvRecords(*text, head);
   for (FileRecord record;;) {
     ASSIGN_OR_RETURN(const bool more, records->Next(record));
+    if (!more && tables.empty())
+      return text->Error(head.header_line, "no table is below the header");
     if (!more) return tables;
     const CsvRow row = record.cells;
     const auto blank = [](std::string_view cell) { return Trim(cell).empty(); };
@@ -91,6 +104,8 @@ absl::StatusOr<std::vector<Confusion>> ReadTables(const TableFile& file) {
       if (!count.ok()) return text->Error(record.line, ToStd(count.status().message()));
       cells.*cell = *count;
     }
+    if (IsTotal(row, cells, sums)) continue;
+    for (const auto& [name, cell] : kCellNames) sums.*cell += cells.*cell;
     tables.push_back(Confusion::Of(cells));
   }
 }

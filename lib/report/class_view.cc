@@ -22,6 +22,7 @@ struct ClassSection final : Section {
   std::vector<std::string> names;
   std::vector<View> views;
   std::optional<MulticlassTable> table;
+  std::string refusal;  // Why there is no table: some class has none.
   bool exported = false;
 
   void WriteJson(JsonWriter& json) const override {
@@ -114,12 +115,14 @@ View JoinClasses(const ClassSection& section) {
   for (const View& of_class : section.views) {
     by_class.push_back(of_class.estimates);
     view.completeness = std::min(view.completeness, of_class.completeness);
-    if (!of_class.cells) view.estimates = of_class.estimates;  // They say why.
     for (const std::string& note : of_class.notes) {
       if (std::ranges::count(view.notes, note) == 0) view.notes.push_back(note);
     }
   }
-  if (!section.table) return view;
+  if (!section.table) {
+    view.estimates.assign(view.metrics.size(), Estimate::Undefined(section.refusal));
+    return view;
+  }
   view.estimates = ComputeMulticlass(*section.table, view.metrics, by_class);
   view.cells.emplace();
   for (const View& of_class : section.views) {
@@ -142,12 +145,15 @@ absl::StatusOr<View> BuildMulticlassView(Reading& reading, const ViewKey& key, S
        ++own.selection.class_index) {
     ASSIGN_OR_RETURN(Draft draft, DraftView(reading, own, span, metrics));
     for (const ViewStep step : ViewSteps()) RETURN_IF_ERROR(step(reading, draft));
-    if (!draft.weighed) section->table.reset();
+    if (!draft.weighed) {
+      section->table.reset();
+      section->refusal = draft.refusal;
+    }
     if (section->table) {
       AddTrueClass(draft, reading.rules(), *section->table);
       AddTrueClassLoss(draft, reading.rules(), section->table->log_loss);
       section->table->weight =
-          std::max(section->table->weight, Confusion::Of(draft.weighed->table).all().weight);
+          std::max(section->table->weight, Confusion::Of(WeighedOf(draft).table).all().weight);
     }
     section->views.push_back(std::move(draft.view));
   }

@@ -29,11 +29,12 @@ dom::object MembersOf(dom::element object) { return object.get_object().value_un
 
 std::string NumberText(std::string_view key, double number) {
   // What is meant to be copied into a config or a service keeps every digit.
-  for (const std::string_view whole : {"threshold", "x", "intercept", "slope", "temperature"}) {
-    if (key == whole) return fmt::to_string(number);
+  for (const std::string_view copied : {"threshold", "x", "intercept", "slope", "temperature"}) {
+    if (key == copied) return fmt::to_string(number);
   }
   if (key == "p" || key == "adjusted_p") return fmt::format("{:.3g}", number);
-  if (number == std::round(number) && number >= 0 && number < 1e15) return Grouped(number);
+  const bool whole = number == std::round(number) || number >= 1000;
+  if (whole && number >= 0 && number < 1e15) return Grouped(number);
   return Figure(number);
 }
 

@@ -127,7 +127,9 @@ def test_tables_that_agree_have_no_curve(calc, hindsight):
 
 
 def test_a_spreadsheet_export_gives_the_clean_result(calc, hindsight):
-    saved = "\ufeffMy review\n\n" + TABLES.upper().replace(",", ";") + ";;;;\n"
+    saved = (
+        "\ufeffMy review\n\n" + TABLES.upper().replace(",", ";") + ";;;;\nTotal;228;463;70;2749\n"
+    )
     messy = hindsight.write("messy.csv", saved.replace("\n", "\r\n"))
     assert calc("--tables", messy) == calc("--tables", hindsight.write("clean.csv", TABLES))
 

@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
-from scored_files import Scored, cells, limits, read_columns, simulated
+from scored_files import DAY, START, Scored, cells, limits, read_columns, simulated
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import Table2x2, mcnemar
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
@@ -214,3 +214,21 @@ def test_one_row_in_the_last_of_seventeen_classes(hindsight):
     classes = [f"c{i}" for i in range(17)]
     view = Scored(hindsight, [[0] * 16 + [1]], ["c16"], classes=classes).view()
     assert view["matrix"] == [[0] * 17] * 16 + [[0] * 16 + [1]]
+
+
+def test_a_class_whose_labels_are_not_yet_due_leaves_no_macro_estimate(hindsight):
+    random = np.random.default_rng(5)
+    scores = random.dirichlet([1, 1, 1], 9000)
+    y = (random.random((9000, 1)) > scores.cumsum(axis=1)).sum(axis=1)
+    due = START + np.arange(9000) * DAY // 100 + np.array([1, 3, 12])[y] * DAY
+    config = {"classes": list("abc"), "labels": {"horizon": "30d"}, "windows": ["7d", "30d"]}
+    scored = Scored(hindsight, scores, y, days=90, **config)
+    labels = [{"id": i, "ts": int(due[i]), "label": "abc"[y[i]]} for i in range(9000)]
+    hindsight.write("labels.jsonl", labels)
+    views = scored.report("--as-of", "2026-04-01")["views"]
+    week, month = [v for v in views if (v["model"], v["basis"]) == ("v1", "estimated")]
+    assert week["classes"]["a"]["metrics"]["recall"]["value"] is not None
+    assert week["metrics"]["recall"]["value"] is None
+    truth = metrics.recall_score(y[6000:], scores[6000:].argmax(axis=1), average="macro")
+    assert month["metrics"]["recall"]["value"] == approx(truth, abs=0.03)
+    assert month["classes"]["c"]["completeness"] < month["classes"]["a"]["completeness"]
