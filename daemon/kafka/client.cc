@@ -41,13 +41,6 @@ absl::Status SetProperty(rd_kafka_conf_t* config, const std::string& name,
                                                 reason, rd_kafka_version_str()));
 }
 
-std::string GetProperty(const rd_kafka_conf_t* config, const char* name) {
-  ErrorText value{};
-  size_t size = value.size();
-  rd_kafka_conf_get(config, name, value.data(), &size);
-  return value.data();
-}
-
 absl::StatusOr<Config> MakeConfig(const KafkaSettings& settings, const ClientOptions& options) {
   for (const auto& [name, reason] : kReserved) {
     if (!settings.properties.contains(std::string(name))) continue;
@@ -84,7 +77,6 @@ absl::StatusOr<std::unique_ptr<Client>> Client::Open(const KafkaSettings& settin
   ASSIGN_OR_RETURN(Config config, MakeConfig(settings, options));
   auto client = std::make_unique<Client>();
   client->brokers_ = settings.brokers;
-  client->uses_scram_ = absl::StartsWith(GetProperty(config.get(), "sasl.mechanisms"), "SCRAM");
   rd_kafka_conf_set_opaque(config.get(), client.get());
   rd_kafka_conf_set_log_cb(config.get(), OnLog);
   rd_kafka_conf_set_error_cb(config.get(), OnError);
@@ -97,6 +89,13 @@ absl::StatusOr<std::unique_ptr<Client>> Client::Open(const KafkaSettings& settin
   }
   std::ignore = config.release();  // The handle owns it now.
   return client;
+}
+
+std::string Client::Property(const char* name) const {
+  ErrorText value{};
+  size_t size = value.size();
+  rd_kafka_conf_get(rd_kafka_conf(handle()), name, value.data(), &size);
+  return value.data();
 }
 
 absl::StatusOr<TopicHandle> Client::OpenTopic(const std::string& name) {
@@ -120,7 +119,8 @@ void Client::Poll(Duration wait) { rd_kafka_poll(handle(), static_cast<int>(wait
 absl::Status Client::Unreachable(rd_kafka_resp_err_t error) {
   Poll();
   std::string reason = last_error_.empty() ? rd_kafka_err2str(error) : last_error_;
-  if (uses_scram_ && rd_kafka_version() < kFirstVersionWithSoundScram &&
+  if (Property("sasl.mechanisms").starts_with("SCRAM") &&
+      rd_kafka_version() < kFirstVersionWithSoundScram &&
       absl::StrContains(reason, "SASL authentication error")) {
     reason += fmt::format(
         ". Kafka 4 refuses SCRAM from librdkafka before 2.6.1 even with the right password, and "

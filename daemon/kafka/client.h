@@ -43,6 +43,7 @@ class Client {
                                                       const ClientOptions& options);
 
   rd_kafka_t* handle() const { return handle_.get(); }
+  std::string Property(const char* name) const;  // The value in force.
   absl::StatusOr<TopicHandle> OpenTopic(const std::string& name);
 
   // Of the brokers and of every topic that is open.
@@ -66,7 +67,6 @@ class Client {
   static void OnDelivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
   std::string brokers_;
-  bool uses_scram_ = false;
   std::string last_error_;
   bool lost_every_broker_ = false;
   Deliveries deliveries_;

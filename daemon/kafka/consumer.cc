@@ -12,12 +12,16 @@ constexpr size_t kBytesPerQueuedRecord = 400;  // The library's own, beside the 
 
 bool HasQueueBackoff() { return rd_kafka_version() >= kFirstVersionWithQueueBackoff; }
 
-// One queue is being handled while another fills, and each holds payloads and their bookkeeping.
-// A fetch may overfill a queue, and swells as it is decompressed.
-size_t QueueShare(size_t buffer_bytes) { return std::min<size_t>(buffer_bytes / 6, 16 << 20); }
+// The least that a queue takes when the library deems it full.
+size_t FullQueueBytes(const Client& client) {
+  return std::min(std::stoull(client.Property("queued.max.messages.kbytes")) * 1000,
+                  std::stoull(client.Property("queued.min.messages")) * kBytesPerQueuedRecord);
+}
 
 ClientOptions ConsumerOptions(const KafkaSettings& settings, size_t buffer_bytes) {
-  const size_t share = QueueShare(buffer_bytes);
+  // One queue is being handled while another fills, and each holds payloads and their bookkeeping.
+  // A fetch may overfill a queue, and swells as it is decompressed.
+  const size_t share = std::min<size_t>(buffer_bytes / 6, 16 << 20);
   const size_t fetch_bytes = std::clamp<size_t>(buffer_bytes / 64, 128 << 10, 8 << 20);
   ClientOptions options{
       .defaults = {{"check.crcs", "true"},
@@ -72,7 +76,7 @@ absl::StatusOr<std::unique_ptr<Consumer>> Consumer::Open(const KafkaSettings& se
   auto consumer = std::make_unique<Consumer>();
   ASSIGN_OR_RETURN(consumer->client_,
                    Client::Open(settings, ConsumerOptions(settings, buffer_bytes)));
-  consumer->queue_share_ = QueueShare(buffer_bytes);
+  consumer->full_queue_bytes_ = FullQueueBytes(*consumer->client_);
   consumer->queue_.reset(rd_kafka_queue_new(consumer->client_->handle()));
   for (const auto& [where, offset] : positions) RETURN_IF_ERROR(consumer->Start(where, offset));
   // Left to itself, the library looks up the leaders only at its next scan, a second from now. A
@@ -121,7 +125,7 @@ absl::Status Consumer::Poll(Duration wait, RecordHandler& handler) {
   };
   // Unlike the other ways to consume, this takes the queue's lock once for all that is in it.
   rd_kafka_consume_callback_queue(queue_.get(), static_cast<int>(wait.count()), on_message, &call);
-  if (std::exchange(handled_bytes_, 0) >= queue_share_ && !HasQueueBackoff()) WakeFetchers();
+  if (std::exchange(handled_bytes_, 0) >= full_queue_bytes_ && !HasQueueBackoff()) WakeFetchers();
   return call.status;
 }
 

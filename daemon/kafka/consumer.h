@@ -63,8 +63,8 @@ class Consumer {
   QueueHandle queue_;
   std::vector<Topic> topics_;
   std::vector<std::pair<rd_kafka_topic_t*, int32_t>> started_;  // By place.
-  size_t queue_share_ = 0;
-  size_t handled_bytes_ = 0;  // In this poll. A full queue comes to `queue_share_` at least.
+  size_t full_queue_bytes_ = 0;
+  size_t handled_bytes_ = 0;  // In this poll, with the library's own for each record.
 };
 
 }  // namespace hindsight
