@@ -6,11 +6,11 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="recall"}'
-        values: 0.7x24
+        values: '0.7x24'
       - series: 'hindsight_recall_upper{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.68x24
+        values: '0.68x24'
       - series: 'hindsight_recall_upper{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.85x24
+        values: '0.85x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightRecallLow", alertstate="firing"})
         eval_time: 2h
@@ -20,13 +20,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="recall"}'
-        values: 0.7x24
+        values: '0.7x24'
       - series: 'hindsight_recall{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.6x24
+        values: '0.6x24'
       - series: 'hindsight_recall_upper{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.72x24
+        values: '0.72x24'
       - series: 'hindsight_recall_upper{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.6x24
+        values: '0.6x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightRecallLow", alertstate="firing"})
         eval_time: 2h
@@ -36,9 +36,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="precision"}'
-        values: 0.5x24
+        values: '0.5x24'
       - series: 'hindsight_precision_upper{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.4x24
+        values: '0.4x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightPrecisionLow", alertstate="firing"})
         eval_time: 2h
@@ -48,11 +48,11 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="precision"}'
-        values: 0.5x24
+        values: '0.5x24'
       - series: 'hindsight_precision_upper{monitor="m", model="(acting)", window="30d", basis="observed"}'
-        values: 0.4x24
+        values: '0.4x24'
       - series: 'hindsight_precision_upper{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.6x24
+        values: '0.6x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightPrecisionLow", alertstate="firing"})
         eval_time: 2h
@@ -62,9 +62,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_most{monitor="m", metric="ece"}'
-        values: 0.05x24
+        values: '0.05x24'
       - series: 'hindsight_ece_lower{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.06x24
+        values: '0.06x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightMiscalibrated", alertstate="firing"})
         eval_time: 2h
@@ -74,9 +74,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_most{monitor="m", metric="ece"}'
-        values: 0.05x24
+        values: '0.05x24'
       - series: 'hindsight_ece_lower{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.04x24
+        values: '0.04x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightMiscalibrated", alertstate="firing"})
         eval_time: 2h
@@ -86,13 +86,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="auc"}'
-        values: 0.9x24
+        values: '0.9x24'
       - series: 'hindsight_auc_upper{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.88x24
+        values: '0.88x24'
       - series: 'hindsight_objective_at_most{monitor="m", metric="fpr"}'
-        values: 0.01x24
+        values: '0.01x24'
       - series: 'hindsight_fpr_lower{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.02x24
+        values: '0.02x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightObjectiveMissed", alertstate="firing"})
         eval_time: 2h
@@ -103,13 +103,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_objective_at_least{monitor="m", metric="auc"}'
-        values: 0.9x24
+        values: '0.9x24'
       - series: 'hindsight_auc_upper{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.92x24
+        values: '0.92x24'
       - series: 'hindsight_objective_at_least{monitor="m", metric="recall"}'
-        values: 0.7x24
+        values: '0.7x24'
       - series: 'hindsight_recall_upper{monitor="m", model="(acting)", window="30d", basis="estimated"}'
-        values: 0.6x24
+        values: '0.6x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightObjectiveMissed", alertstate="firing"})
         eval_time: 2h
@@ -119,17 +119,17 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_history_seconds{monitor="m"}'
-        values: 1728000x24
+        values: '1728000x24'
       - series: 'hindsight_horizon_seconds{monitor="m"}'
-        values: 864000x24
+        values: '864000x24'
       - series: 'hindsight_objective_at_least{monitor="m", metric="auc"}'
-        values: 0.9x24
+        values: '0.9x24'
       - series: 'hindsight_recall{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.8x3 stale
+        values: '0.8x3 stale'
       - series: 'hindsight_precision{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.5x24
+        values: '0.5x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFigureMissing", alertstate="firing"})
         eval_time: 2h
@@ -140,21 +140,21 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_history_seconds{monitor="new"}'
-        values: 259200x24
+        values: '259200x24'
       - series: 'hindsight_horizon_seconds{monitor="new"}'
-        values: 864000x24
+        values: '864000x24'
       - series: 'hindsight_objective_at_least{monitor="new", metric="auc"}'
-        values: 0.9x24
+        values: '0.9x24'
       - series: 'hindsight_history_seconds{monitor="m"}'
-        values: 1728000x24
+        values: '1728000x24'
       - series: 'hindsight_horizon_seconds{monitor="m"}'
-        values: 864000x24
+        values: '864000x24'
       - series: 'hindsight_objective_at_least{monitor="m", metric="auc"}'
-        values: 0.9x24
+        values: '0.9x24'
       - series: 'hindsight_auc{monitor="m", model="(acting)", window="30d", basis="mature"}'
-        values: 0.95x24
+        values: '0.95x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFigureMissing", alertstate="firing"})
         eval_time: 2h
@@ -164,13 +164,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_window_seconds{monitor="m", window="24h"}'
-        values: 86400x24
+        values: '86400x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="24h", feature="score"}'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="24h", feature="amount"}'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightScoreDrift", alertstate="firing"})
         eval_time: 2h
@@ -180,13 +180,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_window_seconds{monitor="m", window="24h"}'
-        values: 86400x24
+        values: '86400x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="24h", feature="score"}'
-        values: 0x24
+        values: '0x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="1h", feature="score"}'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightScoreDrift", alertstate="firing"})
         eval_time: 2h
@@ -196,11 +196,11 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="1h", feature="amount"}'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="1h", feature="score"}'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFeatureDrift", alertstate="firing"})
         eval_time: 2h
@@ -210,13 +210,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_window_seconds{monitor="m", window="24h"}'
-        values: 86400x24
+        values: '86400x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="24h", feature="amount"}'
-        values: 0x24
+        values: '0x24'
       - series: 'hindsight_drifted{monitor="m", model="(acting)", window="24h", feature="(flag rate)"}'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFeatureDrift", alertstate="firing"})
         eval_time: 2h
@@ -226,7 +226,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_change_age_seconds{monitor="m", model="(acting)", signal="flag_rate", direction="down"}'
-        values: 172800x24
+        values: '172800x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFlagRateChanged", alertstate="firing"})
         eval_time: 2h
@@ -236,7 +236,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_change_age_seconds{monitor="m", model="(acting)", signal="flag_rate", direction="down"}'
-        values: 1814400x24
+        values: '1814400x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightFlagRateChanged", alertstate="firing"})
         eval_time: 2h
@@ -246,7 +246,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_change_age_seconds{monitor="m", model="(acting)", signal="missed_positives", direction="up"}'
-        values: 864000x24
+        values: '864000x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightMissesRising", alertstate="firing"})
         eval_time: 2h
@@ -256,7 +256,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_change_age_seconds{monitor="m", model="(acting)", signal="missed_positives", direction="down"}'
-        values: 864000x24
+        values: '864000x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightMissesRising", alertstate="firing"})
         eval_time: 2h
@@ -266,13 +266,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_window_seconds{monitor="m", window="24h"}'
-        values: 86400x24
+        values: '86400x24'
       - series: 'hindsight_review_capacity_daily_rows{monitor="m"}'
-        values: 100x24
+        values: '100x24'
       - series: 'hindsight_queue_daily_rows{monitor="m", window="24h"}'
-        values: 130x24
+        values: '130x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightQueueOverCapacity", alertstate="firing"})
         eval_time: 2h
@@ -282,15 +282,15 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_window_seconds{monitor="m", window="1h"}'
-        values: 3600x24
+        values: '3600x24'
       - series: 'hindsight_window_seconds{monitor="m", window="24h"}'
-        values: 86400x24
+        values: '86400x24'
       - series: 'hindsight_review_capacity_daily_rows{monitor="m"}'
-        values: 100x24
+        values: '100x24'
       - series: 'hindsight_queue_daily_rows{monitor="m", window="24h"}'
-        values: 90x24
+        values: '90x24'
       - series: 'hindsight_queue_daily_rows{monitor="m", window="1h"}'
-        values: 400x24
+        values: '400x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightQueueOverCapacity", alertstate="firing"})
         eval_time: 2h
@@ -300,9 +300,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_latest_event_timestamp_seconds{monitor="m", stream="predictions"}'
-        values: 0+300x12 3600x12
+        values: '0+300x12 3600x12'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightPredictionsStalled", alertstate="firing"})
         eval_time: 2h
@@ -312,9 +312,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_latest_event_timestamp_seconds{monitor="m", stream="predictions"}'
-        values: 0x11 3600x12
+        values: '0x11 3600x12'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightPredictionsStalled", alertstate="firing"})
         eval_time: 2h
@@ -324,7 +324,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_feed_stalled{monitor="m", source="chargeback", side="unflagged"}'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLabelsStalled", alertstate="firing"})
         eval_time: 2h
@@ -334,7 +334,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_feed_stalled{monitor="m", source="chargeback", side="unflagged"}'
-        values: 0x24
+        values: '0x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLabelsStalled", alertstate="firing"})
         eval_time: 2h
@@ -344,9 +344,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_events_read_total{monitor="m", stream="labels"}'
-        values: 0+1000x24
+        values: '0+1000x24'
       - series: 'hindsight_events_rejected_total{monitor="m", stream="labels", reason="missing_id"}'
-        values: 0+50x24
+        values: '0+50x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightEventsRejected", alertstate="firing"})
         eval_time: 2h
@@ -356,9 +356,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_events_read_total{monitor="m", stream="labels"}'
-        values: 0+1000x24
+        values: '0+1000x24'
       - series: 'hindsight_events_rejected_total{monitor="m", stream="labels", reason="missing_id"}'
-        values: 0+6x24
+        values: '0+6x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightEventsRejected", alertstate="firing"})
         eval_time: 2h
@@ -368,13 +368,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_labels_unmatched{monitor="m"}'
-        values: 0+50x24
+        values: '0+50x24'
       - series: 'hindsight_events_read_total{monitor="m", stream="labels"}'
-        values: 0+100x24
+        values: '0+100x24'
       - series: 'hindsight_history_seconds{monitor="m"}'
-        values: 1728000x24
+        values: '1728000x24'
       - series: 'hindsight_horizon_seconds{monitor="m"}'
-        values: 864000x24
+        values: '864000x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLabelsUnmatched", alertstate="firing"})
         eval_time: 2h
@@ -384,13 +384,13 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_labels_unmatched{monitor="m"}'
-        values: 0+50x24
+        values: '0+50x24'
       - series: 'hindsight_events_read_total{monitor="m", stream="labels"}'
-        values: 0+100x24
+        values: '0+100x24'
       - series: 'hindsight_history_seconds{monitor="m"}'
-        values: 259200x24
+        values: '259200x24'
       - series: 'hindsight_horizon_seconds{monitor="m"}'
-        values: 864000x24
+        values: '864000x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLabelsUnmatched", alertstate="firing"})
         eval_time: 2h
@@ -400,7 +400,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_events_lost_total{monitor="m", stream="labels"}'
-        values: 40x24
+        values: '40x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightEventsLost", alertstate="firing"})
         eval_time: 2h
@@ -410,7 +410,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_events_lost_total{monitor="m", stream="labels"}'
-        values: 0x24
+        values: '0x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightEventsLost", alertstate="firing"})
         eval_time: 2h
@@ -420,7 +420,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x3 stale
+        values: '1x3 stale'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightDown", alertstate="firing"})
         eval_time: 2h
@@ -430,7 +430,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightDown", alertstate="firing"})
         eval_time: 2h
@@ -440,9 +440,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x24
+        values: '1x24'
       - series: 'hindsight_clock_lag_seconds'
-        values: 3600x24
+        values: '3600x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLagging", alertstate="firing"})
         eval_time: 2h
@@ -452,9 +452,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_ready'
-        values: 1x20 0 0 1 1
+        values: '1x20 0 0 1 1'
       - series: 'hindsight_clock_lag_seconds'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightLagging", alertstate="firing"})
         eval_time: 2h
@@ -464,9 +464,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_state_bytes'
-        values: 1e11x24
+        values: '1e11x24'
       - series: 'hindsight_state_free_bytes'
-        values: 2e10x24
+        values: '2e10x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightDiskLow", alertstate="firing"})
         eval_time: 2h
@@ -476,9 +476,9 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_state_bytes'
-        values: 1e11x24
+        values: '1e11x24'
       - series: 'hindsight_state_free_bytes'
-        values: 6e10x24
+        values: '6e10x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightDiskLow", alertstate="firing"})
         eval_time: 2h
@@ -488,7 +488,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_config_reload_ok'
-        values: 0x24
+        values: '0x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightConfigRefused", alertstate="firing"})
         eval_time: 2h
@@ -498,7 +498,7 @@ tests:
     interval: 5m
     input_series:
       - series: 'hindsight_config_reload_ok'
-        values: 1x24
+        values: '1x24'
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightConfigRefused", alertstate="firing"})
         eval_time: 2h

@@ -1,1 +1,1 @@
-hindsight_library(drift engine stats)
+hindsight_library(drift maturity)

@@ -7,7 +7,8 @@
 namespace hindsight {
 namespace {
 
-constexpr size_t kLeastBaselineDays = 7;
+constexpr size_t kFirstBaselineDays = 7;  // To learn the noise from.
+constexpr size_t kLaterBaselineDays = 2;
 constexpr size_t kFurthestOnsetDays = 60;
 constexpr double kLeastRateRatio = 1.2;
 
@@ -20,6 +21,8 @@ double AlarmLevel(double days) {
   return squared;
 }
 
+bool FarApart(double a, double b) { return std::max(a, b) > kLeastRateRatio * std::min(a, b); }
+
 struct Stretch {
   double days = 0;
   double events = 0;
@@ -27,8 +30,18 @@ struct Stretch {
   double squares = 0;  // Of each day's events, over its exposure.
 
   double rate() const { return events / exposure; }
-  // Pearson's statistic for each degree of freedom: 1 for a Poisson count.
-  double dispersion() const { return events > 0 ? (squares / rate() - events) / (days - 1) : 0; }
+};
+
+// Pearson's statistic of days about their own stretch's rate. For Poisson counts it is 1 for each
+// degree of freedom.
+struct DailyNoise {
+  double pearson = 0;
+  double freedom = 0;
+
+  DailyNoise With(const Stretch& more) const {
+    const double own = more.events > 0 ? more.squares / more.rate() - more.events : 0;
+    return {pearson + own, freedom + more.days - 1};
+  }
 };
 
 class DailySeries {
@@ -60,22 +73,24 @@ double Deviance(const Stretch& before, const Stretch& after) {
 }
 
 // As a squared z. The dispersion is itself uncertain, so the deviance over it is a squared t.
-double Evidence(const Stretch& before, const Stretch& after) {
-  const double low = std::min(before.rate(), after.rate());
-  if (std::max(before.rate(), after.rate()) <= kLeastRateRatio * low) return 0;
-  const double of_chance = std::max(1 - low, 0.1);
-  const double squared_t = Deviance(before, after) / std::max(before.dispersion(), of_chance);
-  const double freedom = before.days - 1;
-  return (freedom - 0.5) * std::log1p(squared_t / freedom);
+double Evidence(const Stretch& before, const Stretch& after, DailyNoise noise) {
+  if (!FarApart(before.rate(), after.rate())) return 0;
+  const double of_chance = std::max(1 - std::min(before.rate(), after.rate()), 0.1);
+  const double squared_t =
+      Deviance(before, after) / std::max(noise.pearson / noise.freedom, of_chance);
+  return (noise.freedom - 0.5) * std::log1p(squared_t / noise.freedom);
 }
 
 size_t EarliestOnset(size_t start, size_t end) {
-  return std::max(start + kLeastBaselineDays, end - std::min(end, kFurthestOnsetDays));
+  const size_t baseline = start == 0 ? kFirstBaselineDays : kLaterBaselineDays;
+  return std::max(start + baseline, end - std::min(end, kFurthestOnsetDays));
 }
 
-bool RaisesAlarm(const DailySeries& series, size_t start, size_t end, double level) {
+bool RaisesAlarm(const DailySeries& series, size_t start, size_t end, DailyNoise earlier,
+                 double level) {
   for (size_t onset = EarliestOnset(start, end); onset < end; ++onset) {
-    if (Evidence(series.Between(start, onset), series.Between(onset, end)) > level) return true;
+    const Stretch before = series.Between(start, onset);
+    if (Evidence(before, series.Between(onset, end), earlier.With(before)) > level) return true;
   }
   return false;
 }
@@ -93,19 +108,23 @@ size_t LikeliestOnset(const DailySeries& series, size_t start, size_t end) {
 
 }  // namespace
 
+bool RateChange::stands() const { return FarApart(before, after); }
+
 std::vector<RateChange> DetectChanges(std::span<const DailyCount> days,
                                       Duration false_alarm_every) {
   const DailySeries series(days);
   const double level = AlarmLevel(ToDays(false_alarm_every));
   std::vector<RateChange> changes;
   size_t start = 0;
+  DailyNoise earlier;
   for (size_t end = 1; end <= days.size(); ++end) {
-    if (!RaisesAlarm(series, start, end, level)) continue;
+    if (!RaisesAlarm(series, start, end, earlier, level)) continue;
     const size_t onset = LikeliestOnset(series, start, end);
     const double before = series.Between(start, onset).rate();
     if (!changes.empty()) changes.back().after = before;
     changes.push_back({days[onset].day, days[end - 1].day + kDay, before,
                        series.Between(onset, days.size()).rate()});
+    earlier = earlier.With(series.Between(start, onset));
     start = onset;
   }
   return changes;

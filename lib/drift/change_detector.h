@@ -24,6 +24,9 @@ struct RateChange {
   Time detected;      // The end of the day that showed it.
   double before = 0;  // Rates, each between this change and its neighbour.
   double after = 0;
+
+  // False once later days have shown the change to be too small to matter.
+  bool stands() const;
 };
 
 // `days` are in order. On a steady series, changes are on average at least `false_alarm_every`

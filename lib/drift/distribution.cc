@@ -37,14 +37,14 @@ void Append(uint64_t key, double rows, std::vector<Atom>& atoms) {
   atoms.back().rows += rows;
 }
 
-// The key that stands for a bucket of a feature. A lone extreme is known exactly.
-uint64_t KeyFor(const NumberSketch& sketch, const SparseCounts::Entry& bucket) {
+// The key that stands for a bucket of a feature. At the ends it is the extreme itself, since an
+// outlier or a sentinel such as 999999 can be most of a Wasserstein distance.
+uint64_t KeyFor(const NumberSketch& sketch, uint64_t bucket) {
   const ScoreSketch& histogram = sketch.histogram();
-  const uint64_t lowest = std::max(histogram.LowestKey(bucket.key), sketch.lowest_key());
-  const uint64_t highest = std::min(histogram.HighestKey(bucket.key), sketch.highest_key());
-  if (bucket.count == 1 && lowest == sketch.lowest_key()) return lowest;
-  if (bucket.count == 1 && highest == sketch.highest_key()) return highest;
-  return std::midpoint(lowest, highest);
+  for (const uint64_t extreme : {sketch.lowest_key(), sketch.highest_key()}) {
+    if (extreme >> histogram.level() == bucket) return extreme;
+  }
+  return histogram.MiddleKey(bucket);
 }
 
 void SortAndPool(std::vector<Point>& points) {
@@ -79,7 +79,7 @@ Distribution Distribution::Of(const NumberSketch& sketch) {
     const auto draws = TakeBucket(sample, bucket.key, result.level);
     const double rows = bucket.count;
     if (draws.empty() || rows < kSampledShare * result.rows) {
-      Append(KeyFor(sketch, bucket), rows, result.atoms);
+      Append(KeyFor(sketch, bucket.key), rows, result.atoms);
       continue;
     }
     for (const auto& draw : draws) Append(draw.key, rows / draws.size(), result.atoms);

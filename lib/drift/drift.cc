@@ -134,12 +134,12 @@ Drift CompareFeature(const Feature& feature, const Profile& reference, const Pro
   const std::string name = NameOfFeature(feature);
   Drift drift = feature.numeric ? CompareNumbers(name, then, now, criteria)
                                 : CompareCategories(name, then, now, cap, criteria);
+  if (drift.reference_rows > 0 && AbsentRows(then) == drift.reference_rows) {
+    drift = {name, drift.rows, drift.reference_rows, std::nullopt,
+             "the reference has no value of this feature"};
+  }
   drift.absence = AbsenceIn(now, drift.rows);
   drift.reference_absence = AbsenceIn(then, drift.reference_rows);
-  if (drift.drifted && AbsentRows(then) == drift.reference_rows) {
-    drift.drifted.reset();
-    drift.reason = "the reference has no value of this feature";
-  }
   return drift;
 }
 

@@ -7,6 +7,7 @@
 
 #include "lib/base/text.h"
 #include "lib/drift/daily_counts.h"
+#include "lib/report/nowcasts.h"
 
 namespace hindsight {
 namespace {
@@ -47,7 +48,7 @@ class ChangeSection : public Section {
   void Export(const Exposition::Values& labels, Exposition& out) const override {
     for (const WatchedRate& rate : rates_) {
       out.Add(kChangeCount, {labels[0], rate.model, rate.signal}, rate.changes.size());
-      if (rate.changes.empty()) continue;
+      if (rate.changes.empty() || !rate.changes.back().stands()) continue;
       const RateChange& latest = rate.changes.back();
       out.Add(kChangeAge, {labels[0], rate.model, rate.signal, DirectionOf(latest)},
               ToSeconds(as_of_ - latest.onset));
@@ -59,7 +60,7 @@ class ChangeSection : public Section {
     for (const WatchedRate& rate : rates_) {
       if (rate.model != kActingName || rate.changes.empty()) continue;
       const RateChange& latest = rate.changes.back();
-      if (as_of_ - latest.onset > kNewsworthyChange) continue;
+      if (!latest.stands() || as_of_ - latest.onset > kNewsworthyChange) continue;
       text += fmt::format("Change in {} from {:.10}: {:.2f}% of rows, was {:.2f}%\n", rate.signal,
                           FormatTime(latest.onset), 100 * latest.after, 100 * latest.before);
     }
@@ -75,6 +76,7 @@ class ChangeSection : public Section {
     json.Field("evident_by", change.detected);
     json.Field("before", change.before);
     json.Field("after", change.after);
+    json.Field("stands", change.stands());
   }
 
   std::vector<WatchedRate> rates_;
@@ -91,6 +93,11 @@ absl::Status AddChanges(MonitorReport& report) {
     if (!report.scope.HasModel(model) || !monitor.settings().classes.empty()) continue;
     ASSIGN_OR_RETURN(const auto flagged, FlaggedByDay(monitor, model));
     rates.push_back({model, "flag_rate", DetectChanges(flagged, every)});
+    if (model != kActingName) continue;
+    ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(*report.reading));
+    if (!nowcasts->why_not().empty()) continue;
+    const auto missed = MissedByDay(nowcasts->history(), nowcasts->delays(), monitor.as_of());
+    rates.push_back({model, "missed_positives", DetectChanges(missed, every)});
   }
   report.sections.push_back(std::make_shared<ChangeSection>(std::move(rates), monitor.as_of()));
   return absl::OkStatus();

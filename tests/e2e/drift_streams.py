@@ -87,7 +87,7 @@ def shapes(random: np.random.Generator, rows: int, shift: float) -> dict[str, ND
     def normal() -> NDArray[Any]:
         return random.normal(shift, 1, rows)
 
-    def sometimes(share: float, value: Any, otherwise: Any) -> NDArray[Any]:
+    def sometimes(share: float, value: Any, otherwise: Any) -> Any:
         return np.where(random.random(rows) < share, value, otherwise)
 
     return {

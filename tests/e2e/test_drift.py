@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 
 import numpy as np
 import pytest
@@ -65,6 +66,18 @@ def test_a_narrow_peak_among_spread_values_is_still_seen(drift, random):
         assert found["ks"] == pytest.approx(
             exact_distances(days[0]["x"], days[1]["x"])["ks"], abs=0.06
         )
+
+
+def test_a_sentinel_value_keeps_wasserstein_right(drift, random):
+    days = [{"x": random.normal(size=20_000)} for _ in range(2)]
+    days[1]["x"][:20] = 9e9
+    exact = exact_distances(days[0]["x"], days[1]["x"])["wasserstein"]
+    assert drift(days)["x"]["wasserstein"] == pytest.approx(exact, rel=1e-4)
+
+
+def test_a_feature_that_the_reference_lacks_has_no_verdict(drift):
+    found = drift([{"c": repeated(**{"": 100})}, {"c": repeated(a=100)}])["c"]
+    assert (found["drifted"], found["psi"], found["reference"]["missing"]) == (None, None, 1)
 
 
 def test_a_trifling_change_in_many_rows_is_not_drift(drift):
@@ -310,3 +323,81 @@ def test_the_text_and_the_scrape_say_what_moved(hindsight, report, random):
     assert "Drift of (acting) over 24h: x PSI" in hindsight.run("replay", *flags).stdout
     scrape = hindsight.run("replay", *flags, "--format", "prometheus").stdout
     assert 'hindsight_drifted{monitor="m",model="(acting)",window="24h",feature="x"} 1' in scrape
+
+
+@pytest.mark.parametrize(
+    ("incident", "onset"),
+    [(["--new-pattern", 15], "2025-06-15"), (["--stall", 10], None), (["--batch-every", 7], None)],
+)
+def test_missed_positives_change_with_the_model_and_not_with_the_feed(hindsight, incident, onset):
+    stream = [
+        "--days",
+        80,
+        "--per-day",
+        1000,
+        "--fraud-share",
+        0.1,
+        "--median-delay",
+        8,
+        "--horizon",
+        30,
+    ]
+    hindsight.run("simulate", "--out", ".", "--end", "2025-06-30", *stream, *incident)
+    with (hindsight.folder / "config.yaml").open("a") as config:
+        config.write("    drift: {false_alarm_every: 3650d}\n")  # Bias is on trial, not chance.
+    files = ["--config", "config.yaml", "--predictions", "predictions.jsonl"]
+    files += ["--labels", "review=reviews.jsonl", "--labels", "chargeback=chargebacks.jsonl"]
+    changes = json.loads(hindsight.run("replay", *files, "--format", "json").stdout)["monitors"][0][
+        "changes"
+    ]
+    found = [c["onset"][:10] for c in changes if c["signal"] == "missed_positives" and c["stands"]]
+    assert found == ([onset] if onset else [])
+
+
+def test_the_daemon_keeps_references_across_a_restart_and_serves_the_bins(
+    hindsight, broker, serve, random
+):
+    def rows(name, when, shift):
+        values = random.normal(shift, 1, 500).tolist()
+        return [
+            {"id": f"{name}{i}", "ts": when, "score": 0.25, "x": x} for i, x in enumerate(values)
+        ]
+
+    then = rows("then", time.time() - 40 * DAY, 0)
+    topic = broker.create_topic("predictions")
+    broker.send(topic, then + rows("now", time.time() - 60, 1))
+    shared = {
+        "predictions": {"topic": topic},
+        "labels": {"topic": broker.create_topic("labels"), "horizon": "1d", "silence": "unknown"},
+        "threshold": 0.5,
+        "windows": ["24h"],
+        "features": {"x": "numeric"},
+    }
+    references = {
+        "first": {"first": "1d"},
+        "file": {"file": str(hindsight.write("then.jsonl", then))},
+    }
+    daemon = serve(
+        {"monitors": [shared | {"name": name, "reference": r} for name, r in references.items()]}
+    )
+    before = [by_feature(monitor)["x"] for monitor in daemon.report()["monitors"]]
+    assert [(x["drifted"], x["reference_rows"]) for x in before] == [(True, 500)] * 2
+    daemon.stop()
+    daemon.start()
+    assert [by_feature(m)["x"]["psi"] for m in daemon.report()["monitors"]] == [
+        before[0]["psi"]
+    ] * 2
+
+    (entry,) = json.loads(daemon.get("/api/v1/drift?monitor=file&feature=x").body)["drift"]
+    assert [one["reference"] for one in entry["bins"]] == [0.1] * 10
+    assert sum(one["psi"] for one in entry["bins"]) == pytest.approx(entry["psi"])
+    assert daemon.get("/api/v1/drift?feature=y").status == 404
+
+
+def test_an_unreadable_reference_file_is_a_config_error(hindsight):
+    monitor = {"name": "m", "threshold": 0.5, "labels": {"horizon": "1d", "silence": "unknown"}}
+    hindsight.write("config.yaml", {"monitors": [monitor | {"reference": {"file": "gone.csv"}}]})
+    done = hindsight.run(
+        "replay", "--config", "config.yaml", "--predictions", "-", input="", status=2
+    )
+    assert "`reference.file`" in done.stderr and "gone.csv" in done.stderr

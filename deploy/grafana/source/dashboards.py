@@ -104,10 +104,12 @@ def model_health() -> Dashboard:
 def fraud_queue() -> Dashboard:
     inflow = gauge("queue_daily_rows", f'{MONITOR}, window="$window"')
     capacity = gauge("review_capacity_daily_rows", MONITOR)
-    open_cases = gauge("open_cases", MODEL)
+    open_cases = gauge("open_cases", f'{MONITOR}, side!="unflagged"', "side")
     cell = {name: corrected("confusion", f'{VIEW}, cell="{name}"') for name in ("tp", "fp", "fn")}
     panels: list[Panel] = [
-        figure("Open cases", "Flagged rows that await a verdict.", "short", {"open": open_cases}),
+        figure(
+            "Open cases", "Flagged rows that await a verdict.", "short", {"{{side}}": open_cases}
+        ),
         figure(
             "New cases",
             "Rows sent to review in a day, over the window.",
@@ -136,7 +138,7 @@ def fraud_queue() -> Dashboard:
             "Open cases",
             "A steady climb means that reviews are not keeping up.",
             "short",
-            {"open": open_cases},
+            {"{{side}}": open_cases},
         ),
         lines(
             "Predictions by action",
@@ -214,6 +216,26 @@ def label_maturation() -> Dashboard:
             "Rows of the window that are outside the observed matrix.",
             "short",
             {"unlabelled": on_basis("unlabelled_rows", "observed")},
+        ),
+        bars(
+            "How long positives take",
+            "The delay within which that share of a feed's positives comes.",
+            "s",
+            {
+                feed + ": {{share}}": gauge(
+                    "label_delay_seconds", f'{MONITOR}, class="positive"', "source, side, share"
+                )
+            },
+        ),
+        bars(
+            "Past error in recall",
+            "How far past figures were from what came true. The estimate should beat observed.",
+            SHARE,
+            {
+                "{{basis}}": gauge(
+                    "backtest_error", f'{MONITOR}, window="$window", figure="recall"', "basis"
+                )
+            },
         ),
     ]
     return board("label-maturation", "label maturation", ["monitor", "model", "window"], panels)
