@@ -3,7 +3,6 @@
 #include <absl/strings/str_split.h>
 #include <csv.h>
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <utility>
@@ -96,8 +95,7 @@ class CsvReader final : public RecordReader {
     if (!more || record.too_long) return more;
     size_t length = 0;
     for (FileRecord line = record; more && !line.too_long && length <= kLargestRecord;) {
-      if (!simdjson::validate_utf8(line.text.data(), line.text.size()))
-        return file_.EncodingError(line.line);
+      if (!file_.IsUtf8(line.text)) return file_.EncodingError(line.line);
       const RowSplitter::State state = splitter_.Add(line.text);
       if (state == RowSplitter::State::kComplete) {
         record.cells = splitter_.cells();

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -14,6 +13,18 @@ namespace {
 
 constexpr size_t kEventsPerBatch = 4096;
 constexpr size_t kBytesPerBatch = 1 << 20;
+
+// Of the events that the record at `origin` has just added.
+void RejectFutureEvents(auto& events, EventKind kind, Time last, const Origin& origin,
+                        EventBatch& batch) {
+  for (; !events.empty() && events.back().time > last; events.pop_back()) {
+    const Time time = events.back().time;
+    batch.rejects.push_back(
+        {kind, RejectReason::kFutureTime, time, origin,
+         fmt::format("its time, {}, is in the future; check its zone and `time_unit`",
+                     FormatTime(time))});
+  }
+}
 
 }  // namespace
 
@@ -92,8 +103,8 @@ void EventReader::StudyWholeTable() {
   }
 }
 
-absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, EventBatch& batch) {
-  const Origin origin{.name = InputName(file_.path), .position = record.line};
+absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, const Origin& origin,
+                                 EventBatch& batch) {
   if (record.too_long) {
     batch.rejects.push_back(
         {.kind = stream.choice.label_source ? EventKind::kLabel : EventKind::kPrediction,
@@ -103,7 +114,7 @@ absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, Event
     return absl::OkStatus();
   }
   if (stream.json) {
-    if (all_utf8_ && !simdjson::validate_utf8(record.text.data(), record.text.size())) {
+    if (all_utf8_ && !text_->IsUtf8(record.text)) {
       all_utf8_ = false;
       warnings_.emplace_back(text_->EncodingError(record.line).message());
     }
@@ -119,11 +130,15 @@ absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, Event
 absl::StatusOr<bool> EventReader::Read(EventBatch& batch) {
   batch.Clear();
   FileRecord record;
+  Origin origin{.name = InputName(file_.path)};
   while (batch.size() < kEventsPerBatch &&
          batch.text.size() + batch.features.size() * sizeof(FeatureValue) < kBytesPerBatch) {
     ASSIGN_OR_RETURN(const bool more, records_->Next(record));
     if (!more) break;
-    for (Stream& stream : streams_) RETURN_IF_ERROR(Decode(stream, record, batch));
+    origin.position = record.line;
+    for (Stream& stream : streams_) RETURN_IF_ERROR(Decode(stream, record, origin, batch));
+    RejectFutureEvents(batch.predictions, EventKind::kPrediction, last_time_, origin, batch);
+    RejectFutureEvents(batch.labels, EventKind::kLabel, last_time_, origin, batch);
   }
   return batch.size() > 0;
 }

@@ -36,7 +36,9 @@ class EventReader {
   // Refills the batch. False, with the batch empty, at the end of the file.
   absl::StatusOr<bool> Read(EventBatch& batch);
 
-  // As Decoder::RecordIds.
+  // The engine would reject such events too, but could not tell their file and line.
+  void RejectTimesAfter(Time last) { last_time_ = last; }
+  // As Decoder::RecordIds. Not to be used with RejectTimesAfter.
   void RecordIds(std::vector<std::string>* ids);
   int64_t bytes_read() const { return text_->bytes_read(); }
   // Of mapped columns that the file can do without, and of JSON that is not UTF-8, whose bytes are
@@ -56,7 +58,8 @@ class EventReader {
 
   absl::Status OpenTable();
   absl::Status CheckColumns(const CsvDecoder& decoder);
-  absl::Status Decode(Stream& stream, const FileRecord& record, EventBatch& batch);
+  absl::Status Decode(Stream& stream, const FileRecord& record, const Origin& origin,
+                      EventBatch& batch);
   void StudyWholeTable();
 
   const MonitorSettings& monitor_;
@@ -66,6 +69,7 @@ class EventReader {
   TableHead table_;
   std::vector<Stream> streams_;
   std::vector<std::string> warnings_;
+  Time last_time_ = kForever;
   bool all_utf8_ = true;
 };
 

@@ -9,6 +9,8 @@
 #include <thread>
 
 #include "daemon/files/progress_bar.h"
+#include "daemon/files/wall_time.h"
+#include "lib/engine/engine.h"
 
 namespace hindsight {
 namespace {
@@ -89,6 +91,7 @@ class FileFeeder {
 
   absl::Status Feed(const EventFile& file) {
     ASSIGN_OR_RETURN(const auto reader, EventReader::Open(monitor_, file));
+    reader->RejectTimesAfter(WallTime() + Admission::kMostAhead);
     std::array<FileYield, 2> yields;
     auto& [predictions, labels] = yields;
     for (const StreamChoice stream : file.streams)

@@ -1,9 +1,9 @@
 #include "daemon/files/replay.h"
 
 #include <algorithm>
-#include <chrono>
 
 #include "daemon/files/read_event_files.h"
+#include "daemon/files/wall_time.h"
 #include "daemon/store/spilling_store.h"
 
 namespace hindsight {
@@ -11,9 +11,10 @@ namespace {
 
 // Of the events that the engine will admit.
 Time NewestInBatch(const EventBatch& batch, const Admission& admission) {
-  const Time last = std::min(admission.wall + kHour, admission.before - Duration(1));
   Time newest = kNever;
-  const auto note = [&](Time time) { newest = std::max(newest, time <= last ? time : kNever); };
+  const auto note = [&](Time time) {
+    newest = std::max(newest, time < admission.before ? time : kNever);
+  };
   for (const Prediction& prediction : batch.predictions) note(prediction.time);
   for (const Label& label : batch.labels) note(label.time);
   return newest;
@@ -40,9 +41,8 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
   ASSIGN_OR_RETURN(replayed.engine, Engine::Open(monitors, *replayed.store));
   Engine& engine = *replayed.engine;
 
-  const Admission admission{.wall = std::chrono::floor<Duration>(std::chrono::system_clock::now()),
-                            .before = plan.as_of.value_or(kForever),
-                            .accept_old = true};
+  const Admission admission{
+      .wall = WallTime(), .before = plan.as_of.value_or(kForever), .accept_old = true};
   if (plan.as_of) RETURN_IF_ERROR(engine.Foresee(*plan.as_of));
   for (size_t place = 0; place < monitors.size(); ++place) {
     ASSIGN_OR_RETURN(const auto files,
@@ -53,10 +53,6 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
       entities = &replayed.entities.emplace(place, share).first->second;
     }
     RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, budget, entities));
-  }
-  if (!plan.as_of && engine.latest_event() == kNever) {
-    return absl::FailedPreconditionError(
-        "no row can be read: every event is timed over an hour in the future; check `time_unit`");
   }
   RETURN_IF_ERROR(engine.Foresee(plan.as_of.value_or(engine.latest_event() + Duration(1))));
   ASSIGN_OR_RETURN(replayed.snapshot, engine.TakeSnapshot());

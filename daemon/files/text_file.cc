@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <simdjson.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -89,13 +90,21 @@ absl::Status TextFile::Convert() {
 
 absl::StatusOr<bool> TextFile::ReadMore() {
   buffer_.erase(0, std::exchange(consumed_, 0));
-  if (converter_ == nullptr) return ReadBytes(buffer_);
+  if (converter_ == nullptr) {
+    absl::StatusOr<bool> more = ReadBytes(buffer_);
+    buffer_is_utf8_ = simdjson::validate_utf8(buffer_);
+    return more;
+  }
   ASSIGN_OR_RETURN(const bool more, ReadBytes(unconverted_));
   if (unconverted_.empty()) return false;
   const size_t before = buffer_.size();
   RETURN_IF_ERROR(Convert());
   if (more || buffer_.size() > before) return true;
   return CannotRead(name_, "it ends within a character of the stated encoding");
+}
+
+bool TextFile::IsUtf8(std::string_view piece) const {
+  return buffer_is_utf8_ || simdjson::validate_utf8(piece.data(), piece.size());
 }
 
 int64_t TextFile::bytes_read() const { return std::max<int64_t>(gzoffset(file_), 0); }

@@ -37,6 +37,9 @@ class TextFile {
   // Lengthens `text()`, and spoils views of it. False at the end of the file.
   absl::StatusOr<bool> ReadMore();
 
+  // Of a piece of the text read last. Nearly free where all of that is.
+  bool IsUtf8(std::string_view piece) const;
+
   // Of the file as stored, for a progress bar.
   int64_t bytes_read() const;
 
@@ -55,6 +58,7 @@ class TextFile {
   std::string unconverted_;
   std::string buffer_;
   size_t consumed_ = 0;
+  bool buffer_is_utf8_ = true;
 };
 
 // What messages call the input at this path.

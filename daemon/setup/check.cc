@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/files/event_reader.h"
-#include "daemon/serve/clocks.h"
+#include "daemon/files/wall_time.h"
 #include "daemon/setup/mistakes.h"
 
 namespace hindsight {

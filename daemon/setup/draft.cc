@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "daemon/serve/clocks.h"
+#include "daemon/files/wall_time.h"
 #include "daemon/setup/guess.h"
 #include "daemon/setup/label_words.h"
 #include "daemon/setup/yaml_text.h"

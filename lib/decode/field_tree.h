@@ -31,7 +31,8 @@ class FieldNode {
   size_t items_end() const { return items_end_; }
   Slot slot() const { return slot_; }
 
-  void Set(Row& row, const Value& value) const {
+  // Inlined, the value is built in its slot.
+  [[gnu::always_inline]] void Set(Row& row, const Value& value) const {
     if (slot_ != kUnmapped) row[slot_] = value;
   }
 

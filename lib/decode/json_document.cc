@@ -20,7 +20,7 @@ JsonDocument::JsonDocument() {
 simdjson::error_code JsonDocument::ParseExactly(std::string_view text) {
   const size_t room = text.size() + simdjson::SIMDJSON_PADDING;
   if (padded_.size() < room) padded_.resize(room);
-  std::ranges::copy(text, padded_.data());
+  text.copy(padded_.data(), text.size());  // GCC 12's ranges::copy goes byte by byte here.
   return parser_.parse(padded_.data(), text.size(), /*realloc_if_needed=*/false).get(root_);
 }
 

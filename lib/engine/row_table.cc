@@ -55,7 +55,7 @@ void RowTable::Put(const RowKey& key, std::string_view record) {
   const auto size = static_cast<uint32_t>(record.size());
   std::memcpy(entry, &key, sizeof key);
   std::memcpy(entry + sizeof key, &size, sizeof size);
-  std::ranges::copy(record, entry + kHeaderBytes);
+  record.copy(entry + kHeaderBytes, record.size());
   if (4 * size_ > size_t{3} << home_bits_) Grow();
 }
 

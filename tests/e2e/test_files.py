@@ -163,7 +163,7 @@ REFUSED = {
     "starts here is never closed": ARRAY[:-9],
     "holds no prediction": "",
     "no row of data can be read": '{"key": 1}\n',
-    "future": HEAD + "1,2999-01-01,0.9,1,x\n",
+    "data:2: future_time": HEAD + "1,2999-01-01,0.9,1,x\n",
 }
 
 
