@@ -14,9 +14,8 @@ class ReadingClock {
  public:
   // `ends` covers every partition of every topic, and was asked for after `wall`.
   void Mark(Time wall, Positions ends) {
-    // A long backlog needs only coarse marks, but always the latest.
-    if (marks_.size() == kMostMarks) marks_.pop_back();
     marks_.push_back({wall, std::move(ends)});
+    if (marks_.size() > kMostMarks) DropClosestMark();
   }
 
   // For when offsets may have changed their meaning.
@@ -39,6 +38,16 @@ class ReadingClock {
     Time wall;
     Positions ends;
   };
+
+  // However long the backlog, the marks stay spread evenly over it.
+  void DropClosestMark() {
+    const auto gap_without = [&](size_t i) { return marks_[i + 1].wall - marks_[i - 1].wall; };
+    size_t closest = 1;
+    for (size_t i = 2; i + 1 < marks_.size(); ++i) {
+      if (gap_without(i) < gap_without(closest)) closest = i;
+    }
+    marks_.erase(marks_.begin() + static_cast<ptrdiff_t>(closest));
+  }
 
   std::deque<Marked> marks_;
   Time time_ = kNever;

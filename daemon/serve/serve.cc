@@ -16,7 +16,13 @@ namespace hindsight {
 namespace {
 
 constexpr Duration kCaughtUpWithin = 30 * kSecond;
+constexpr Duration kLongestTransaction = 15 * kMinute;  // Kafka's default limit.
 constexpr Duration kTellProgressEvery = 10 * kSecond;
+
+// Producers whose transactions overlap keep the clock minutes behind for good.
+bool IsCurrent(Time clock, const ReadingProgress& progress) {
+  return WallTime() - clock < (progress.held_back ? kLongestTransaction : kCaughtUpWithin);
+}
 
 absl::Status CheckReloadable(const Settings& running, const Settings& wanted) {
   const std::pair<std::string_view, bool> keys[] = {
@@ -117,7 +123,7 @@ absl::Status Daemon::Step() {
   if (ticked) {
     clock_ = reader_->clock();
     RETURN_IF_ERROR(keeper_->engine().Advance(clock_));
-    if (WallTime() - clock_ < kCaughtUpWithin) catching_up_.clear();
+    if (!catching_up_.empty() && IsCurrent(clock_, reader_->progress())) catching_up_.clear();
   }
   if (keeper_->SaveDue(budget_)) RETURN_IF_ERROR(Save());
   if (ticked || Since(published_at_) > 2 * kSecond) RETURN_IF_ERROR(Publish());
@@ -167,7 +173,7 @@ absl::Status Daemon::Publish() {
 }
 
 void Daemon::TellProgress(const Health& health) {
-  const bool behind = !catching_up_.empty() || WallTime() - clock_ > kCaughtUpWithin;
+  const bool behind = !catching_up_.empty() || !IsCurrent(clock_, health.progress);
   if (!behind || !health.progress.reading || Since(progress_told_at_) < kTellProgressEvery) return;
   progress_told_at_ = TickNow();
   const bool held_back = health.progress.held_back;

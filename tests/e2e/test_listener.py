@@ -10,7 +10,6 @@ import pytest
 from certificates import make_certificates
 from processes import fetch
 
-
 PATHS = ["/healthz", "/readyz", "/metrics", "/api/v1/report", "/"]
 
 

@@ -1,0 +1,1 @@
+hindsight_test(serve_test base)
