@@ -62,8 +62,8 @@ def time_page(daemon: Daemon) -> None:
             for _ in range(REPEATS):
                 page.goto("about:blank")
                 page.goto(f"{daemon.url}#tab={tab}")
-                drawn = "document.querySelector('main[aria-busy=false]') && performance.now()"
-                walls.append(page.wait_for_function(drawn).json_value() / 1000)
+                page.wait_for_selector("main[aria-busy=false]")
+                walls.append(page.evaluate("performance.now()") / 1000)
             cpu = (daemon.cpu_seconds() - cpu) / REPEATS
             print(
                 f"| The page, drawn to its end: {tab} | {statistics.median(walls):.3f} | {cpu:.2f} |"
