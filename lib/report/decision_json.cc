@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <ranges>
 
 #include "lib/base/parse_time.h"
 #include "lib/base/text.h"
@@ -17,7 +18,9 @@ void WriteSummaryCurve(const Hsroc& hsroc, JsonWriter& json) {
   json.Field("beta", hsroc.beta);
   json.Field("theta_variance", hsroc.theta_variance);
   json.Field("alpha_variance", hsroc.alpha_variance);
-  json.Objects("curve", UsualPrevalences(), [&](double fpr) {
+  // Evenly spaced in the logit, from a rate of about 1e-4 to 0.95.
+  json.Objects("curve", std::views::iota(-74, 25), [&](int eighths) {
+    const double fpr = Logistic(eighths / 8.0);
     json.Field("fpr", fpr);
     json.Field("recall", hsroc.SensitivityAt(fpr));
   });

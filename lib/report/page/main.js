@@ -81,10 +81,17 @@ function choosers(choice, monitors) {
 const tabLinks = (choice) => Object.entries(TABS).map(([tab, [title]]) =>
   el("a", { id: `tab-${tab}`, href: addressWith({ tab }), ...(tab === choice.tab && { "aria-current": "page" }) }, title));
 
-/** @type {(id: string, children: HTMLElement[]) => void} */
+/**
+ * Keeps the focus, and through a refresh how far each table is scrolled.
+ * @type {(id: string, children: HTMLElement[]) => void}
+ */
 function replace(id, children) {
   const focused = document.activeElement?.id;
+  const scrollers = () => [...byId(id).querySelectorAll(".scroll")];
+  const isRefresh = byId(id).getAttribute("aria-busy") !== "true";
+  const places = isRefresh ? scrollers().map((box) => ({ left: box.scrollLeft, top: box.scrollTop })) : [];
   byId(id).replaceChildren(...children);
+  scrollers().forEach((box, index) => box.scrollTo(places[index]));
   if (focused && focused !== document.activeElement?.id) document.getElementById(focused)?.focus({ preventScroll: true });
   drawCharts();
 }

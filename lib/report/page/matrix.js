@@ -4,13 +4,13 @@
 function matrixOf(view, choice) {
   if (!view.matrix && view.tp == null) return [missing(view.metrics.recall.reason ?? "this basis has no counts")];
   const { classes } = choice.monitor;
-  const named = (/** @type {Maybe} */ rows, /** @type {string} */ name) => el("span", {}, el("small", {}, name), " ", el("b", {}, count(rows)));
+  const named = (/** @type {Maybe} */ rows, /** @type {string} */ name) => el("span", {}, el("b", {}, count(rows)), el("br"), el("small", {}, name));
   const matrix = view.matrix
     ? table(["true \\ predicted", ...classes], view.matrix.map((row, index) => [classes[index], ...row.map(count)]))
     : table(["", "flagged", "not flagged"], [
       ["positive", named(view.tp, "caught"), named(view.fn, "missed")],
       ["negative", named(view.fp, "false alarms"), named(view.tn, "rightly passed")]]);
-  const corrected = view.basis === "observed" ? "" : " The counts are corrected, so they need not be whole.";
+  const corrected = view.basis === "observed" ? "" : " The counts above are corrected, and rounded.";
   return [matrix, hint(`${count(view.unlabelled)} of ${count(view.rows)} rows have no outcome so far.${corrected}`), bullets(view.notes ?? [])];
 }
 
@@ -99,7 +99,7 @@ async function askAboutView(path, choice, needed) {
 /** @param {Choice} choice */
 const matrixPanels = (choice) => [
   askingCard(`Confusion matrix, ${choice.basis}`, "", async () => matrixOf(await askView(choice), choice)),
-  askingCard("Who has an outcome", "", async () => sidesOf(await askView(choice))),
+  askingCard(choice.basis === "estimated" ? "Who will have an outcome" : "Who has an outcome", "", async () => sidesOf(await askView(choice))),
   askingCard("Another threshold", "The ring follows the slider. Misses and cost are over the whole window.",
     async () => thresholdExplorer(await askAboutView("curves", choice, "auc"), requestKey("curves", viewQuery(choice)))).then(wide),
 ];

@@ -19,25 +19,28 @@ function forestPlot(choice, views, overall, analysis) {
     const bar = rangeBar(view.metrics[key], scales[key], overall.metrics[key].value, worse ? "bad" : "lead");
     return [bar, el("span", { class: worse ? "bad" : "" }, worse && "▼ ", shown(view.metrics[key]))];
   })];
-  const link = (/** @type {View} */ view) => el("a", { href: addressWith({ slice: choice.slice, value: valueOf(view), tab: "trend" }) }, valueOf(view));
+  const link = (/** @type {View} */ view) => el("a", { id: `value-${valueOf(view)}`, href: addressWith({ slice: choice.slice, value: valueOf(view), tab: "trend" }) }, valueOf(view));
   const rows = [...views].sort((a, b) => worst(a) - worst(b)).map((view) => row(view, link(view)));
   const plot = table([choice.slice, "rows", ...heads], [row(overall, el("b", {}, "all rows")), ...rows]);
   plot.classList.add("forest");
-  plot.tabIndex = 0;
+  Object.assign(plot, { id: "forest", tabIndex: 0 });
   const reasons = views.flatMap((view) => [view.metrics.recall.reason ?? [], view.metrics.precision.reason ?? []].flat());
-  return [plot, bullets(reasons.map((reason) => `Where a figure is missing: ${reason}.`))];
+  return [plot, hint(`${views.length} values have rows. Choose one to see only its figures.`), bullets(reasons.map((reason) => `Where a figure is missing: ${reason}.`))];
 }
 
 /** @type {(views: View[], pooled: Pooled) => Child[]} */
 function summaryRoc(views, { bivariate, random_effects }) {
   const points = views.map((view) => ({ x: view.metrics.fpr.value, value: view.metrics.recall.value }));
-  const least = Math.min(0.01, ...points.map((point) => point.x || 1));
+  const least = Math.min(1, ...points.map((point) => point.x || 1));
+  const most = Math.max(0, ...points.map((point) => point.x ?? 0));
+  // The curve says nothing far from the values that it was fitted to.
+  const curve = (bivariate.hsroc?.curve ?? []).filter(({ fpr }) => fpr >= least / 1.15 && fpr <= most * 1.15);
   const specificity = bivariate.specificity?.value;
   const reason = bivariate.reason ?? bivariate.hsroc?.reason;
   return [
-    chart({ label: "false-positive rate", kind: "log", range: [10 ** Math.floor(Math.log10(least / 3)), 1] }, { label: "recall", range: [0, 1.02] }, [
+    chart({ label: "false-positive rate", kind: "log", range: [10 ** Math.floor(Math.log10(least / 1.2)), Math.min(1, 10 ** Math.ceil(Math.log10(1.2 * most || 1)))] }, { label: "recall", range: [0, 1.02] }, [
       { label: "a value", color: "lead", dots: true, points },
-      { label: "summary curve", color: "mature", points: (bivariate.hsroc?.curve ?? []).map((point) => ({ x: point.fpr, value: point.recall })) },
+      { label: "summary curve", color: "mature", points: curve.map((point) => ({ x: point.fpr, value: point.recall })) },
       { label: "pooled", color: "observed", dots: true, points: specificity == null ? [] : [{ x: 1 - specificity, value: bivariate.recall?.value }] },
     ]),
     reason && missing(`no summary curve: ${reason}`),

@@ -59,8 +59,8 @@ async function verdictCard(choice) {
       Boolean(observed?.rows) && tiles(
         estimated && estimateTile("Recall, estimated", estimated.metrics.recall, "estimated"),
         estimateTile("Recall, labels so far", observed?.metrics.recall, "observed"),
-        mature && estimateTile(`Recall, mature to ${mature.to.slice(0, 10)}`, mature.metrics.recall, "mature"),
-        observed?.completeness != null && tile("Labels complete", percent(observed.completeness), "of the misses are due by now"),
+        mature && estimateTile(`Recall to ${dayOf(epochSeconds(mature.to))}, mature`, mature.metrics.recall, "mature"),
+        observed?.completeness != null && tile("Labels complete", percent(observed.completeness), "of the misses are due"),
         estimateTile(`Precision, ${lead?.basis}`, lead?.metrics.precision)),
       hint(facts.filter(Boolean).join(" · ")),
       bullets(problems, "bad"),
