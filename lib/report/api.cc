@@ -8,6 +8,7 @@
 #include "lib/report/embedded.h"
 #include "lib/report/openapi.h"
 #include "lib/report/parts.h"
+#include "lib/report/report_route.h"
 
 namespace hindsight {
 namespace {
@@ -65,8 +66,10 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
   const auto route = std::ranges::find(routes, path, &Route::path);
   if (route == routes.end()) return absl::NotFoundError("no such path; see /api/v1/openapi.json");
   RETURN_IF_ERROR(CheckParameters(**route, query));
-  if (snapshot == nullptr) return absl::UnavailableError("catching up with the topics");
-  return (*route)->answer(Request(query, *snapshot), json);
+  if (snapshot != nullptr) return (*route)->answer(Request(query, *snapshot), json);
+  // The page polls this one, and should not fill its console with errors while it waits.
+  if (*route == &kMonitorsRoute) return (*route)->answer(Request(query, Snapshot{kNever}), json);
+  return absl::UnavailableError("catching up with the topics");
 }
 
 }  // namespace

@@ -65,9 +65,7 @@ def time_page(daemon: Daemon) -> None:
                 page.wait_for_selector("main[aria-busy=false]")
                 walls.append(page.evaluate("performance.now()") / 1000)
             cpu = (daemon.cpu_seconds() - cpu) / REPEATS
-            print(
-                f"| The page, drawn to its end: {tab} | {statistics.median(walls):.3f} | {cpu:.2f} |"
-            )
+            print(f"| The page, drawn: {tab} | {statistics.median(walls):.3f} | {cpu:.2f} |")
 
 
 def main() -> None:

@@ -152,13 +152,11 @@ def test_the_served_page_follows_a_daemon_from_catching_up_to_empty_to_full(
     daemon.wait_for_log("does not exist")
     tab.page.clock.install()
     assert "Catching up" in tab.open(daemon.url)
-    tab.errors[:] = [error for error in tab.errors if "503" not in error]
 
     kafka.create_named_topic(missing)
     expect(tab.page.locator("#verdicts")).to_contain_text(
         "No prediction has been read", timeout=60_000
     )
-    tab.errors[:] = [error for error in tab.errors if "503" not in error]
     for name in TABS:
         tab.open(f"{daemon.url}#tab={name}")
 

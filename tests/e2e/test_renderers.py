@@ -10,7 +10,15 @@ import pytest
 from labelled_rows import Rows, view
 from pytest import approx
 
-HOSTILE = ['a"b\\c', "line\nbreak", "\x1b[2Jclear", "=cmd()", "</script><b>x", "\u202eright", "é" * 999]
+HOSTILE = [
+    'a"b\\c',
+    "line\nbreak",
+    "\x1b[2Jclear",
+    "=cmd()",
+    "</script><b>x",
+    "\u202eright",
+    "é" * 999,
+]
 
 
 @pytest.fixture
@@ -18,7 +26,13 @@ def rows():
     rows = Rows()
     for day in range(40):
         country = HOSTILE[day % len(HOSTILE)]
-        for count, score, label in [(8, 0.9, 1), (3, 0.6, 0), (2, 0.2, 1), (40, 0.1, None), (1, 0.7, None)]:
+        for count, score, label in [
+            (8, 0.9, 1),
+            (3, 0.6, 0),
+            (2, 0.2, 1),
+            (40, 0.1, None),
+            (1, 0.7, None),
+        ]:
             rows.add(count, score, label, day=day, country=country, model=HOSTILE[2 + day % 2])
     return rows
 
@@ -41,7 +55,14 @@ def test_three_negatives_leave_the_rest_null_with_reasons(hindsight):
 
 def test_text_fits_a_screen_and_leads_with_what_matters(hindsight, rows):
     text = rows.render(hindsight, "text", threshold_note="set in May", **OPTIONS)
-    order = ["2024-01-11", "score >= 0.5", "set in May", "not flagged", "30 of 1,620 rows", "recall"]
+    order = [
+        "2024-01-11",
+        "score >= 0.5",
+        "set in May",
+        "not flagged",
+        "30 of 1,620 rows",
+        "recall",
+    ]
     places = [text.index(part) for part in order]
     assert places == sorted(places)
     assert re.search(r"positive +240 +60\n +negative +90 +1,200\n", text)
@@ -68,8 +89,14 @@ def test_csv_holds_the_reports_views_and_no_formula(hindsight, rows):
     lines = list(csv.DictReader(io.StringIO(rows.render(hindsight, "csv", **OPTIONS), newline="")))
     views = rows.report(hindsight, **OPTIONS)["views"]
     for line, one in zip(lines, views, strict=True):
-        assert (line["window"], line["basis"], float(line["rows"])) == (one["window"], one["basis"], one["rows"])
-        assert (float(line["recall"]) if line["recall"] else None) == one["metrics"]["recall"]["value"]
+        assert (line["window"], line["basis"], float(line["rows"])) == (
+            one["window"],
+            one["basis"],
+            one["rows"],
+        )
+        assert (float(line["recall"]) if line["recall"] else None) == one["metrics"]["recall"][
+            "value"
+        ]
     assert {'a"b\\c', "line\nbreak", "'=cmd()"} < {line["value"] for line in lines}
 
 
@@ -91,13 +118,20 @@ def test_the_scrape_passes_promtool_and_equals_the_report(hindsight, rows):
         undefined = f'hindsight_undefined{{{labels},metric="recall"'
         assert (undefined in scrape) == (one["metrics"]["recall"]["value"] is None)
     assert series['hindsight_objective_at_least{monitor="m",metric="f1"}'] == 0.7
-    assert sum(v for name, v in series.items() if name.startswith("hindsight_predictions_total")) == 2160
+    assert (
+        sum(v for name, v in series.items() if name.startswith("hindsight_predictions_total"))
+        == 2160
+    )
 
 
 def test_the_scrape_keeps_to_its_budget_of_series(hindsight, rows):
     for prediction in rows.predictions:
         prediction.update(country="DE", model="v7", amount=10, ts=prediction["ts"] + 86_000)
-    series = [name for name in samples(rows.render(hindsight, "prometheus", **OPTIONS)) if 'model="v7"' in name]
+    series = [
+        name
+        for name in samples(rows.render(hindsight, "prometheus", **OPTIONS))
+        if 'model="v7"' in name
+    ]
     kinds = Counter(name.split("_")[1].split("{")[0] for name in series)
     assert 20 < kinds.pop("slice") <= 60
     assert 200 < sum(count for kind, count in kinds.items() if not kind.startswith("drift")) <= 600

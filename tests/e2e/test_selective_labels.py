@@ -40,7 +40,9 @@ def test_bounds_are_the_extremes_over_every_way_to_fill_in_the_unknown_rows(hind
     figures = view(rows.report(hindsight, actions=ACTIONS), "mature")["metrics"]
     scores = np.array([score for score, _ in known] + [0.91] * 50 + [0.97] * 60)
     fillings = [
-        np.array([label for _, label in known] + [i < a for i in range(50)] + [i < b for i in range(60)])
+        np.array(
+            [label for _, label in known] + [i < a for i in range(50)] + [i < b for i in range(60)]
+        )
         for a, b in itertools.product((0, 10, 25, 40, 50), (0, 15, 30, 45, 60))
     ]
     for key, statistic in {
@@ -76,7 +78,9 @@ def test_rows_with_no_outcome_are_like_their_side_and_score_band(hindsight):
     assert cells(mature) == approx([110, 90, 40, 460])
     labels, scores, weights = [1, 0] * 3, [0.8, 0.8, 0.6, 0.6, 0.2, 0.2], [90, 10, 20, 80, 40, 460]
     for key, statistic in {"auc": metrics.roc_auc_score, "brier": metrics.brier_score_loss}.items():
-        assert mature["metrics"][key]["value"] == approx(statistic(labels, scores, sample_weight=weights))
+        assert mature["metrics"][key]["value"] == approx(
+            statistic(labels, scores, sample_weight=weights)
+        )
 
 
 def test_a_fully_labelled_window_is_the_exact_count(hindsight):
@@ -107,7 +111,12 @@ def test_released_blocks_stand_for_the_blocks(hindsight):
 
 
 def test_audit_weights_differ_and_a_pending_verdict_is_no_negative(hindsight):
-    rows = Rows().add(100, 0.9, True).add(20, 0.4, True, audit_rate=1).add(30, 0.4, False, audit_rate=1)
+    rows = (
+        Rows()
+        .add(100, 0.9, True)
+        .add(20, 0.4, True, audit_rate=1)
+        .add(30, 0.4, False, audit_rate=1)
+    )
     rows.add(2, 0.1, True, audit_rate=0.1).add(48, 0.1, False, audit_rate=0.1)
     rows.add(50, 0.1, audit_rate=0.1).add(900, 0.1)
     mature = view(rows.report(hindsight, {"audit": ["unflagged"]}), "mature")
@@ -123,7 +132,9 @@ def test_an_audit_that_finds_nothing_does_not_hide_reported_misses(hindsight):
 
 
 def test_an_assumed_range_is_carried_into_the_interval_and_named(hindsight):
-    monitor = reviews_and_appeals().report(hindsight, {"assume": {"block": [0.5, 0.9]}}, actions=ACTIONS)
+    monitor = reviews_and_appeals().report(
+        hindsight, {"assume": {"block": [0.5, 0.9]}}, actions=ACTIONS
+    )
     mature = view(monitor, "mature")
     precision = mature["metrics"]["precision"]
     assert precision["value"] == approx(240 / 400)
@@ -163,10 +174,14 @@ def test_what_needs_an_acting_model_is_null_without_one(hindsight):
 
 
 @pytest.mark.parametrize(("complete_day", "expected"), [(1, [160, 0, 40, 2000]), (2, None)])
-def test_surviving_positives_never_stand_for_rows_whose_labels_were_lost(hindsight, complete_day, expected):
+def test_surviving_positives_never_stand_for_rows_whose_labels_were_lost(
+    hindsight, complete_day, expected
+):
     rows = Rows().add(80, 0.9, True).add(5, 0.1, True).add(1015, 0.1)
     rows.add(80, 0.9, True, day=1).add(20, 0.1, True, day=1).add(1000, 0.1, day=1)
-    mature = view(rows.report(hindsight, {"complete_from": f"2024-01-0{1 + complete_day}"}), "mature")
+    mature = view(
+        rows.report(hindsight, {"complete_from": f"2024-01-0{1 + complete_day}"}), "mature"
+    )
     assert any("may be missing" in note for note in mature["notes"])
     if expected:
         assert cells(mature) == approx(expected)
@@ -184,21 +199,30 @@ def test_the_planned_audit_gives_the_wanted_width(hindsight):
     plans = view(stream(0).report(hindsight), "mature")["audit_plan"]
     rates = {plan["width"]: plan["rate"] for plan in plans}
     assert rates[0.2] < rates[0.1] < 1
-    audited = view(stream(round(2000 * rates[0.1])).report(hindsight, {"audit": ["flagged"]}), "mature")
+    audited = view(
+        stream(round(2000 * rates[0.1])).report(hindsight, {"audit": ["flagged"]}), "mature"
+    )
     lower, upper = ends(audited["metrics"]["recall"])
     assert 0.04 < upper - lower <= 0.1
 
 
 def coverage(hindsight, draw, truth, labels=None):
-    """Each of 200 independent draws is a slice value. The share of intervals that hold the truth."""
+    """The share of intervals that hold the truth, over 200 draws that are each a slice value."""
     random, rows = np.random.default_rng(7), Rows()
     for run in range(200):
-        draw(random, lambda count, score, label=None, run=run, **more: rows.add(count, score, label, run=run, **more))
+        draw(
+            random,
+            lambda count, score, label=None, run=run, **more: rows.add(
+                count, score, label, run=run, **more
+            ),
+        )
     options = {"slices": ["run"], "caps": {"slice_values": 200}, "estimate": False}
     found = views(rows.report(hindsight, labels, **options), "mature", sliced=True)
     assert len(found) == 200
     return {
-        key: np.mean([one["metrics"][key]["lower"] <= value <= one["metrics"][key]["upper"] for one in found])
+        key: np.mean(
+            [one["metrics"][key]["lower"] <= value <= one["metrics"][key]["upper"] for one in found]
+        )
         for key, value in truth.items()
     }
 
@@ -242,3 +266,48 @@ def test_intervals_allow_for_bursts_of_ten_frauds_a_card(hindsight, mapped, toge
         assert all(0.9 <= share <= 0.995 for share in covered.values()), covered
     else:
         assert covered["recall"] < 0.7
+
+
+def random_rules(random):
+    silence = {side: str(random.choice(["unknown", "negative"])) for side in ("held", "passed")}
+    optional = {
+        "audit": [str(random.choice(["unflagged", "flagged", "review"]))],
+        "assume": {"block": [0.2, 0.9]},
+        "reported_share": [0.3, 0.8],
+        "complete_from": "2024-01-02",
+    }
+    return {"silence": silence} | {k: v for k, v in optional.items() if random.random() < 0.4}
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_rules_conserve_rows_and_keep_values_within_their_intervals(hindsight, seed):
+    random, rows = np.random.default_rng(seed), Rows()
+    for _ in range(random.integers(3, 40)):
+        fields = {
+            "held": bool(random.random() < 0.4),
+            "entity": str(random.integers(30)),
+            "amount": 5,
+        }
+        fields["audit_rate"] = [None, None, 1, 0.2][random.integers(4)]
+        label = [None, None, True, False][random.integers(4)]
+        rows.add(
+            random.integers(1, 80),
+            round(random.random(), 1),
+            label,
+            int(random.integers(3)),
+            **fields,
+        )
+    rows.predictions += [{**p, "model": "b", "score": random.random()} for p in rows.predictions]
+    options = {"actions": ACTIONS, "champion": "default"}
+    monitor = rows.report(
+        hindsight, random_rules(random), days=int(random.choice([12, 40])), **options
+    )
+    for one in monitor["views"]:
+        if one["basis"] == "mature":
+            left = [s["rows"] - s["with_outcome"] for s in one["sides"] if s["method"] == "unknown"]
+            assert sum(cells(one)) + sum(left) == approx(one["rows"])
+        for key, estimate in one["metrics"].items():
+            parts = [estimate.get(part) for part in ("lower", "value", "upper")]
+            present = [round(part, 9) for part in parts if part is not None]
+            assert present == sorted(present), (one["basis"], key)
+            assert estimate["value"] is not None or estimate["reason"], (one["basis"], key)

@@ -76,7 +76,10 @@ interface Stream {
 
 type Overlap = Record<"both" | "champion_only" | "challenger_only" | "neither", number>;
 
-interface Comparison extends Record<`${"auc" | "recall" | "specificity" | "brier"}_difference` | "nri" | "idi", Estimate> {
+interface Comparison extends Record<
+  `${"auc" | "recall" | "specificity" | "brier"}_difference` | "nri" | "idi",
+  Estimate
+> {
   champion: string;
   challenger: string;
   basis: string;
@@ -114,13 +117,20 @@ interface LabelKind {
   audited: boolean;
 }
 
-interface DelayCurve extends LabelKind, Record<"labels" | "median_seconds" | "p90_seconds", number> {
+interface DelayCurve
+  extends LabelKind, Record<"labels" | "median_seconds" | "p90_seconds", number> {
   origin: string;
   points: [seconds: number, share: number][];
 }
 
 interface Maturation {
-  feeds: { source: string; side: string; age_seconds: Maybe; usual_quiet_seconds: number; stalled: boolean }[];
+  feeds: {
+    source: string;
+    side: string;
+    age_seconds: Maybe;
+    usual_quiet_seconds: number;
+    stalled: boolean;
+  }[];
   curves: DelayCurve[];
 }
 
@@ -135,18 +145,20 @@ interface TrackRecord {
   history: { as_of: string; recall?: { estimated: Estimate; observed: Maybe; truth: Maybe } }[];
 }
 
-interface CutOff extends Record<"threshold" | "recall" | "fpr" | "precision" | "fn" | "alerts_per_day" | "cost", Maybe> {
+interface CutOff extends Record<
+  "threshold" | "recall" | "fpr" | "precision" | "fn" | "alerts_per_day" | "cost",
+  Maybe
+> {
   flag_rate: number;
 }
 
 interface Curves {
-  auc: Estimate;
-  average_precision: Estimate;
   current: CutOff;
   points: CutOff[];
 }
 
-interface Calibration extends Record<"observed_to_expected" | "calibration_slope" | "calibration_intercept", Estimate> {
+interface Calibration {
+  observed_to_expected: Estimate;
   reliability: { predicted: number; observed: Estimate }[];
 }
 
@@ -155,7 +167,10 @@ interface Prevalences {
   predictive_values: { prevalence: number; precision: Estimate }[];
 }
 
-interface Drift extends Record<"psi" | "js" | "ks" | "wasserstein" | "missing" | "rate" | "reference_rate", Maybe> {
+interface Drift extends Record<
+  "psi" | "js" | "ks" | "wasserstein" | "missing" | "rate" | "reference_rate",
+  Maybe
+> {
   feature: string;
   drifted: boolean | null;
   reason?: string;

@@ -26,7 +26,9 @@ function savedAnswer(path, query) {
   const key = requestKey(path, path === "report" ? { ...query, value: undefined } : query);
   const saved = savedAnswers.find((answer) => answer.key === key);
   if (saved) return saved.body;
-  throw new Refusal("a saved page has a slice's figures only for (acting), and its charts only for all rows");
+  throw new Refusal(
+    "a saved page has a slice's figures only for (acting), and its charts only for all rows",
+  );
 }
 
 /**
@@ -46,7 +48,10 @@ async function ask(path, query = {}) {
   if (isLive && !answers.has(key)) {
     // From the origin, as a relative address would inherit credentials, which fetch refuses.
     const address = new URL(key, location.origin + location.pathname);
-    answers.set(key, fetch(address).then((response) => response.text()));
+    answers.set(
+      key,
+      fetch(address).then((response) => response.text()),
+    );
   }
   const body = JSON.parse((await answers.get(key)) ?? savedAnswer(path, query));
   if (body.error) throw new Refusal(body.error);
@@ -67,10 +72,15 @@ const rowsQuery = (choice) => ({
 });
 
 /** @param {Choice} choice */
-const viewQuery = (choice) => ({ ...rowsQuery(choice), window: choice.window, basis: choice.basis });
+const viewQuery = (choice) => ({
+  ...rowsQuery(choice),
+  window: choice.window,
+  basis: choice.basis,
+});
 
 /** @param {Choice} choice */
-const askMonitor = async (choice) => (await ask("report", { ...windowQuery(choice), slices: "false" })).monitors[0];
+const askMonitor = async (choice) =>
+  (await ask("report", { ...windowQuery(choice), slices: "false" })).monitors[0];
 
 /**
  * The views of one value of the chosen slice, or of them all.
@@ -79,8 +89,9 @@ const askMonitor = async (choice) => (await ask("report", { ...windowQuery(choic
 async function askSliceViews(choice, value = undefined) {
   const slice = choice.slice ?? "";
   const report = await ask("report", { ...windowQuery(choice), slice, value, sections: "false" });
-  return report.monitors[0].views.filter((view) =>
-    Object.hasOwn(view.slice, slice) && (value == null || view.slice[slice] === value));
+  return report.monitors[0].views.filter(
+    (view) => Object.hasOwn(view.slice, slice) && (value == null || view.slice[slice] === value),
+  );
 }
 
 /**

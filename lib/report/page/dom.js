@@ -53,7 +53,9 @@ function duration(seconds) {
   if (seconds == null) return NO_FIGURE;
   if (seconds < 90) return `${Math.round(seconds)} s`;
   if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
-  return seconds < 172800 ? `${(seconds / 3600).toFixed(1)} h` : `${(seconds / 86400).toFixed(1)} days`;
+  return seconds < 172800
+    ? `${(seconds / 3600).toFixed(1)} h`
+    : `${(seconds / 86400).toFixed(1)} days`;
 }
 
 /** @param {string} time */
@@ -63,7 +65,8 @@ const minute = (time) => time.slice(0, 16).replace("T", " ");
 const epochSeconds = (time) => Date.parse(time) / 1000;
 
 /** @param {string} text */
-const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+const sentence = (text) =>
+  text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
 
 /** @param {Estimate | undefined} estimate */
 function interval(estimate) {
@@ -74,7 +77,13 @@ function interval(estimate) {
 /** @param {Estimate | undefined} estimate */
 function shown(estimate) {
   const value = el("span", { class: "value" }, figure(estimate?.value));
-  return el("span", { title: estimate?.reason ?? estimate?.method ?? "" }, value, " ", el("small", {}, interval(estimate)));
+  return el(
+    "span",
+    { title: estimate?.reason ?? estimate?.method ?? "" },
+    value,
+    " ",
+    el("small", {}, interval(estimate)),
+  );
 }
 
 /** @param {string} text */
@@ -85,7 +94,13 @@ const missing = (reason) => el("p", { class: "missing" }, sentence(reason));
 
 /** @type {(title: string, explanation: string, ...children: Child[]) => HTMLElement} */
 const card = (title, explanation, ...children) =>
-  el("section", { class: "card" }, el("h2", {}, title), explanation && hint(explanation), ...children);
+  el(
+    "section",
+    { class: "card" },
+    el("h2", {}, title),
+    explanation && hint(explanation),
+    ...children,
+  );
 
 /** @param {HTMLElement} element */
 function wide(element) {
@@ -95,7 +110,12 @@ function wide(element) {
 
 /** @type {(label: string, value: string, detail?: string, color?: string) => HTMLElement} */
 const tile = (label, value, detail = "", color = "") =>
-  el("div", {}, el("dt", {}, label), el("dd", {}, el("b", { class: color }, value), el("small", {}, detail)));
+  el(
+    "div",
+    {},
+    el("dt", {}, label),
+    el("dd", {}, el("b", { class: color }, value), el("small", {}, detail)),
+  );
 
 /** @type {(label: string, estimate: Estimate | undefined, color?: string) => HTMLElement} */
 function estimateTile(label, estimate, color = "") {
@@ -108,7 +128,8 @@ const tiles = (...children) => el("dl", { class: "tiles" }, ...children);
 
 /** @type {(items: string[], color?: string) => Child} */
 const bullets = (items, color = "hint") =>
-  items.length > 0 && el("ul", { class: color }, ...[...new Set(items)].map((item) => el("li", {}, item)));
+  items.length > 0 &&
+  el("ul", { class: color }, ...[...new Set(items)].map((item) => el("li", {}, item)));
 
 /**
  * The first cell of each row names it.
@@ -117,8 +138,13 @@ const bullets = (items, color = "hint") =>
 function table(heads, rows) {
   const head = el("tr", {}, ...heads.map((text) => el("th", { scope: "col" }, text)));
   const body = rows.map(([name, ...cells]) =>
-    el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((cell) => el("td", {}, cell))));
-  return el("div", { class: "scroll" }, el("table", {}, el("thead", {}, head), el("tbody", {}, ...body)));
+    el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((cell) => el("td", {}, cell))),
+  );
+  return el(
+    "div",
+    { class: "scroll" },
+    el("table", {}, el("thead", {}, head), el("tbody", {}, ...body)),
+  );
 }
 
 /**
@@ -128,9 +154,21 @@ function table(heads, rows) {
 function rangeBar(estimate, [low, high], mark, color = "lead") {
   const x = (/** @type {number} */ value) => `${(100 * (value - low)) / (high - low || 1)}%`;
   const { value, lower, upper } = estimate;
-  return svg("svg", { class: `range ${color}`, "aria-hidden": "true" },
-    mark != null && svg("line", { x1: x(mark), x2: x(mark), y1: -7, y2: 23, stroke: "var(--muted)" }),
-    lower != null && upper != null &&
-      svg("line", { x1: x(lower), x2: x(upper), y1: 8, y2: 8, stroke: "currentColor", "stroke-width": 2 }),
-    value != null && svg("circle", { cx: x(value), cy: 8, r: 4, fill: "currentColor" }));
+  return svg(
+    "svg",
+    { class: `range ${color}`, "aria-hidden": "true" },
+    mark != null &&
+      svg("line", { x1: x(mark), x2: x(mark), y1: -7, y2: 23, stroke: "var(--muted)" }),
+    lower != null &&
+      upper != null &&
+      svg("line", {
+        x1: x(lower),
+        x2: x(upper),
+        y1: 8,
+        y2: 8,
+        stroke: "currentColor",
+        "stroke-width": 2,
+      }),
+    value != null && svg("circle", { cx: x(value), cy: 8, r: 4, fill: "currentColor" }),
+  );
 }

@@ -33,7 +33,8 @@ function addressWith(changes) {
  * @type {(monitor: MonitorChoices, wanted: URLSearchParams) => Promise<Choice>}
  */
 async function choiceOf(monitor, wanted) {
-  const among = (/** @type {string} */ name, /** @type {string[]} */ options) => options.find((option) => option === wanted.get(name));
+  const among = (/** @type {string} */ name, /** @type {string[]} */ options) =>
+    options.find((option) => option === wanted.get(name));
   const slice = monitor.slices.find(({ name }) => name === wanted.get("slice"));
   /** @type {Choice} */
   const choice = {
@@ -47,17 +48,26 @@ async function choiceOf(monitor, wanted) {
     tab: among("tab", Object.keys(TABS)) ?? "trend",
   };
   const { views } = await askMonitor(choice);
-  const soundest = ["estimated", "observed", "mature"].find((basis) => onBasis(views, basis)?.metrics.recall.value != null);
+  const soundest = ["estimated", "observed", "mature"].find(
+    (basis) => onBasis(views, basis)?.metrics.recall.value != null,
+  );
   return { ...choice, basis: among("basis", monitor.bases) ?? soundest ?? "observed" };
 }
 
 /** @type {(name: string, options: string[], chosen: string | undefined, none?: string) => HTMLElement} */
 function chooser(name, options, chosen, none = "") {
   const values = none ? [undefined, ...options] : options;
-  const select = el("select", { id: name }, ...values.map((value) => el("option", {}, value ?? none)));
+  const select = el(
+    "select",
+    { id: name },
+    ...values.map((value) => el("option", {}, value ?? none)),
+  );
   select.selectedIndex = values.indexOf(chosen);
   select.addEventListener("change", () => {
-    location.hash = addressWith({ ...(name === "slice" && { value: undefined }), [name]: values[select.selectedIndex] });
+    location.hash = addressWith({
+      ...(name === "slice" && { value: undefined }),
+      [name]: values[select.selectedIndex],
+    });
   });
   return el("label", {}, name, select);
 }
@@ -67,19 +77,42 @@ function choosers(choice, monitors) {
   const { monitor } = choice;
   const values = monitor.slices.find(({ name }) => name === choice.slice)?.values;
   return [
-    chooser("monitor", monitors.map(({ name }) => name), monitor.name),
+    chooser(
+      "monitor",
+      monitors.map(({ name }) => name),
+      monitor.name,
+    ),
     chooser("model", monitor.models, choice.model),
     chooser("window", monitor.windows, choice.window),
     chooser("basis", monitor.bases, choice.basis),
     ...(monitor.classes.length ? [chooser("class", monitor.classes, choice.class)] : []),
-    ...(monitor.slices.length ? [chooser("slice", monitor.slices.map(({ name }) => name), choice.slice, "none")] : []),
+    ...(monitor.slices.length
+      ? [
+          chooser(
+            "slice",
+            monitor.slices.map(({ name }) => name),
+            choice.slice,
+            "none",
+          ),
+        ]
+      : []),
     ...(values ? [chooser("value", values, choice.value, "all rows")] : []),
   ];
 }
 
 /** @param {Choice} choice */
-const tabLinks = (choice) => Object.entries(TABS).map(([tab, [title]]) =>
-  el("a", { id: `tab-${tab}`, href: addressWith({ tab }), ...(tab === choice.tab && { "aria-current": "page" }) }, title));
+const tabLinks = (choice) =>
+  Object.entries(TABS).map(([tab, [title]]) =>
+    el(
+      "a",
+      {
+        id: `tab-${tab}`,
+        href: addressWith({ tab }),
+        ...(tab === choice.tab && { "aria-current": "page" }),
+      },
+      title,
+    ),
+  );
 
 /**
  * Keeps the focus, and through a refresh how far each table is scrolled.
@@ -89,10 +122,13 @@ function replace(id, children) {
   const focused = document.activeElement?.id;
   const scrollers = () => [...byId(id).querySelectorAll(".scroll")];
   const isRefresh = byId(id).getAttribute("aria-busy") !== "true";
-  const places = isRefresh ? scrollers().map((box) => ({ left: box.scrollLeft, top: box.scrollTop })) : [];
+  const places = isRefresh
+    ? scrollers().map((box) => ({ left: box.scrollLeft, top: box.scrollTop }))
+    : [];
   byId(id).replaceChildren(...children);
   scrollers().forEach((box, index) => box.scrollTo(places[index]));
-  if (focused && focused !== document.activeElement?.id) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (focused && focused !== document.activeElement?.id)
+    document.getElementById(focused)?.focus({ preventScroll: true });
   drawCharts();
 }
 
@@ -109,14 +145,19 @@ let shownChoices = "";
 /** @param {() => boolean} outdated */
 async function drawPage(outdated) {
   const { as_of, monitors } = await ask("monitors");
+  if (monitors.length === 0) throw new Refusal("Catching up with the topics");
   const wanted = addressed();
   const monitor = monitors.find(({ name }) => name === wanted.get("monitor")) ?? monitors[0];
   const choice = await choiceOf(monitor, wanted);
-  const others = monitors.filter((other) => other !== monitor).map((other) => choiceOf(other, new URLSearchParams()).then(verdictCard));
+  const others = monitors
+    .filter((other) => other !== monitor)
+    .map((other) => choiceOf(other, new URLSearchParams()).then(verdictCard));
   const verdicts = await Promise.all([verdictCard(choice), ...others]);
   if (outdated()) return;
   document.title = `${monitor.name} · hindsight`;
-  setStatus(`${as_of ? `As of ${minute(as_of)} UTC` : "No events"}${isLive ? "" : " (a saved page)"}`);
+  setStatus(
+    `${as_of ? `As of ${minute(as_of)} UTC` : "No events"}${isLive ? "" : " (a saved page)"}`,
+  );
   replace("verdicts", verdicts);
   // A refresh must not close a list that is open.
   const choices = JSON.stringify([choice, monitors, location.hash]);
@@ -141,7 +182,20 @@ async function draw() {
     const refused = error instanceof Refusal;
     const why = refused ? sentence(error.message) : "The daemon is not answering.";
     setStatus(shownChoices ? `${why} These figures are old.` : "", true);
-    if (!shownChoices) replace("verdicts", [card("No figures yet", "", el("p", { class: "sentence" }, why), hint("This page tries again by itself."))]);
+    if (!shownChoices)
+      replace("verdicts", [
+        card(
+          "No figures yet",
+          "",
+          el("p", { class: "sentence" }, why),
+          el(
+            "p",
+            { class: "hint" },
+            "This page tries again by itself. ",
+            el("a", { href: "readyz" }, "See how far the daemon is."),
+          ),
+        ),
+      ]);
     if (!refused) console.warn(error);
   }
   if (outdated()) return;
