@@ -31,7 +31,7 @@ absl::StatusOr<ApiResponse> AskDaemon(const std::string& address, const HttpSett
   client.set_connection_timeout(std::chrono::seconds(5));
   client.set_read_timeout(std::chrono::minutes(2));
   client.set_url_encode(false);
-  if (!http.certificate_file.empty()) client.set_ca_cert_path(http.certificate_file.c_str());
+  if (!http.certificate_file.empty()) client.set_ca_cert_path(http.certificate_file);
   if (!http.username.empty()) client.set_basic_auth(http.username, http.password);
   if (!http.token.empty()) client.set_bearer_token_auth(http.token);
 

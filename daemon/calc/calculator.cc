@@ -22,7 +22,7 @@ struct GivenTest {
   TestAccuracy accuracy() const {
     return {cells.tp / (cells.tp + cells.fn), cells.tn / (cells.tn + cells.fp)};
   }
-  Estimate Shown(Estimate estimate) const {
+  Estimate Shown(const Estimate& estimate) const {
     return counted ? estimate : Estimate{.value = estimate.value, .reason = estimate.reason};
   }
 };

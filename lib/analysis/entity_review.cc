@@ -22,8 +22,10 @@ absl::StatusOr<std::vector<EntityReview::Case>> EntityReview::ReadCases(Engine& 
   const LabelSettings& labels = rules.settings().labels;
   const ScoreScale scale(rules.settings().score);
   const Epoch epoch{labels.horizon, labels.resolve, labels.complete_from.value_or(kNever)};
-  std::ranges::stable_sort(ids_, {}, &Id::key);
-  ids_.erase(std::ranges::unique(ids_, {}, &Id::key).begin(), ids_.end());
+  std::ranges::stable_sort(ids_, {},
+                           [](const Id& id) { return std::pair(id.key.high, id.key.low); });
+  const auto same_key = [](const Id& a, const Id& b) { return a.key == b.key; };
+  ids_.erase(std::unique(ids_.begin(), ids_.end(), same_key), ids_.end());
 
   std::vector<Case> cases;
   cases.reserve(ids_.size());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 #include "lib/analysis/periods.h"
 #include "lib/maturity/weigh.h"
@@ -51,7 +50,8 @@ void DailyReview::AddBatch(const Table& batch, double capacity) {
   if (all_.empty()) return;
   // The batch's buckets are at least as fine as the span's, so each lies within one of those.
   size_t place = all_.size() - 1;
-  for (const Bucket& bucket : batch.buckets | std::views::reverse) {
+  for (size_t i = batch.buckets.size(); i-- > 0;) {
+    const Bucket& bucket = batch.buckets[i];
     if (bucket.rows <= 0) continue;
     while (place > 0 && all_[place].lowest > bucket.score) --place;
     const double taken = std::min(capacity, bucket.rows);

@@ -95,7 +95,7 @@ class WorkloadSection final : public Section {
 
   void Export(const Exposition::Values& labels, Exposition& out) const override {
     if (!exported_) return;
-    if (observed_) out.Add(kAlertsPerDay, labels, alerts_ / days_);
+    if (basis_ == Basis::kObserved) out.Add(kAlertsPerDay, labels, alerts_ / days_);
     out.Add(kMissesPerDay, labels, PerDay(misses_));
     if (has_amounts_) {
       for (const auto& [fate, amount] : amounts_) {
@@ -129,7 +129,7 @@ class WorkloadSection final : public Section {
     if (precision_at_prevalence_) {
       add(precision_at_prevalence_->value, "precision at the stated prevalence {:.3f}");
     }
-    return text.empty() ? text : "Queue: " + text + "\n";
+    return text.empty() ? text : fmt::format("Queue ({}): {}\n", Name(basis_), text);
   }
 
  private:
@@ -157,7 +157,7 @@ class WorkloadSection final : public Section {
     const auto known = [&](double value, Needs needs) {
       return WhyUnknown(weighed, needs).empty() ? std::optional(value) : std::nullopt;
     };
-    observed_ = key.basis == Basis::kObserved;
+    basis_ = key.basis;
     exported_ = key.basis != Basis::kExpected && key.window.length.value_or(kDay) >= kDay;
     days_ = DaysCovered(reading.monitor(), key.selection.model, draft.view.span);
     alerts_ = table.flagged_rows;
@@ -219,7 +219,7 @@ class WorkloadSection final : public Section {
     }
   }
 
-  bool observed_ = false;
+  Basis basis_ = Basis::kObserved;
   bool exported_ = false;
   double days_ = 0;
   double alerts_ = 0;

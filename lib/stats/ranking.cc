@@ -1,7 +1,6 @@
 #include "lib/stats/ranking.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "lib/stats/rates.h"
 
@@ -105,7 +104,8 @@ Estimate AveragePrecision(const Table& table) {
   double tp = 0;
   double fp = 0;
   PrecisionSums sums;
-  for (const Bucket& bucket : table.buckets | std::views::reverse) {
+  for (size_t i = table.buckets.size(); i-- > 0;) {
+    const Bucket& bucket = table.buckets[i];
     if (bucket.positives > 0 && !table.exact) {
       const PrecisionSums part = MixedBucket(bucket, tp, fp);
       sums = {sums.least + part.least, sums.expected + part.expected, sums.most + part.most};
