@@ -6,7 +6,6 @@
 namespace hindsight {
 namespace {
 
-constexpr double kJumpsPerDay = 0.02;
 constexpr double kJumpShape = 2.5;  // A jump's spread is about 60% of the rate.
 constexpr double kPull = 0.05;      // Of a jump's centre, towards the usual rate.
 
@@ -23,7 +22,7 @@ struct OpenRun {
 }  // namespace
 
 RatePosterior::RatePosterior(std::span<const RateBlock> blocks, double usual_rate,
-                             double dispersion)
+                             double dispersion, double jumps_per_day)
     : waiting_before_(1), dispersion_(dispersion) {
   runs_.reserve(blocks.size() * (blocks.size() + 1) / 2);
   std::vector<OpenRun> open;
@@ -31,7 +30,7 @@ RatePosterior::RatePosterior(std::span<const RateBlock> blocks, double usual_rat
   double log_of_exposures = 0;
   for (const RateBlock& block : blocks) {
     waiting_before_.push_back(waiting_before_.back() + block.waiting);
-    const double log_no_jump = -kJumpsPerDay * block.days;
+    const double log_no_jump = -jumps_per_day * block.days;
     const double log_jump = open.empty() ? 0 : std::log(-std::expm1(log_no_jump));
     for (OpenRun& run : open) run.log_prior += log_no_jump;
     const double exposure = kJumpShape / rate;

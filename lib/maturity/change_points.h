@@ -22,10 +22,15 @@ struct RateBlock {
   double waiting = 0;  // Rows, times the rest.
 };
 
+// Jumps a day, of a rate that mostly holds and of one that wanders.
+inline constexpr double kRareJumps = 0.02;
+inline constexpr double kFrequentJumps = 0.2;
+
 class RatePosterior {
  public:
   // `dispersion` labels are as informative as one independent label. `usual_rate` is positive.
-  RatePosterior(std::span<const RateBlock> blocks, double usual_rate, double dispersion);
+  RatePosterior(std::span<const RateBlock> blocks, double usual_rate, double dispersion,
+                double jumps_per_day = kRareJumps);
 
   // Of the counts, to compare ways of scaling the same rows.
   double log_evidence() const { return log_evidence_; }

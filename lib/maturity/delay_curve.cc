@@ -137,7 +137,7 @@ ChainLadder::ChainLadder(const History& history, const LabelKind& kind,
     : history_(history),
       triangles_(history.Triangles(kind)),
       checkpoints_(checkpoints),
-      ages_(AgesWithin(horizon)),
+      ages_(std::min(AgesWithin(horizon), history.cohorts.size() + 1)),
       diagonals_(checkpoints.size()) {}
 
 size_t ChainLadder::DaysAfter(size_t checkpoint) const {

@@ -56,15 +56,15 @@ KindDelay FitKind(const History& history, const LabelKind& kind, const Rhythm& r
     delay.latest = std::min(delay.latest, source->second + Duration(1));
   }
   ChainLadder ladder(history, kind, rhythm.checkpoints, horizon);
+  delay.dispersion = ladder.Dispersion(ladder.Fit(kStretches[1].span, kStretches[1].least_labels));
   for (const Stretch& stretch : kStretches) {
-    DelayCurve curve = ladder.Fit(stretch.span, stretch.least_labels);
+    DelayCurve curve = ladder.Fit(stretch.span, stretch.least_labels * delay.dispersion);
     if (!delay.curves.empty() && curve.labels() == delay.longest().labels()) continue;
     const auto fine = history.fine_delays.find(kind);
     if (fine != history.fine_delays.end()) curve.Refine(fine->second);
     delay.curves.push_back(std::move(curve));
     if (IsQuick(delay.longest())) break;
   }
-  delay.dispersion = ladder.Dispersion(delay.longest());
   delay.weights.assign(delay.curves.size(), 1.0 / delay.curves.size());
   if (!IsQuick(delay.longest())) AllowForPaceChange(ladder, delay);
   delay.rate = RateOf(history, kind, delay);

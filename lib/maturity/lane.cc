@@ -38,6 +38,7 @@ class LaneFit {
     }
     ChooseBlocks(ranges);
     WeighRowsByWeekday();
+    ChooseJumpRate();
   }
 
   LaneNowcast Run(std::span<const RateGuess> guesses, std::span<const CohortRange> ranges) const {
@@ -149,8 +150,27 @@ class LaneFit {
               std::span<const double> ratios) const {
     Variant variant = {&curve, ratios, shares};
     const std::vector<RateBlock> blocks = Blocks(variant);
-    variant.posterior.emplace(blocks, UsualRate(blocks), lane_.delay.dispersion);
+    variant.posterior.emplace(blocks, UsualRate(blocks), lane_.delay.dispersion, jumps_per_day_);
     return variant;
+  }
+
+  std::vector<double> SharesBy(const DelayCurve& curve) const {
+    std::vector<double> shares(end_);
+    for (size_t i = starts_.front(); i < end_; ++i) {
+      shares[i] = curve.OfCohort(lane_.history.cohorts[i], lane_.delay.latest);
+    }
+    return shares;
+  }
+
+  // Only on clear evidence, as expecting frequent jumps makes a steady rate's estimate noisier.
+  void ChooseJumpRate() {
+    constexpr double kClearEvidence = 2;
+    const DelayCurve& curve = lane_.delay.longest();
+    const std::vector<double> shares = SharesBy(curve);
+    const double of_rare = Fit(curve, shares, {}).posterior->log_evidence();
+    jumps_per_day_ = kFrequentJumps;
+    const double of_frequent = Fit(curve, shares, {}).posterior->log_evidence();
+    if (of_frequent < of_rare + kClearEvidence) jumps_per_day_ = kRareJumps;
   }
 
   // For one curve: the level rate and each guess, weighed by discounted evidence.
@@ -158,10 +178,7 @@ class LaneFit {
                                   std::span<const RateGuess> guesses) const {
     constexpr double kTrust = 0.8;
     constexpr double kLeastLevelWeight = 0.1;
-    std::vector<double> shares(end_);
-    for (size_t i = starts_.front(); i < end_; ++i) {
-      shares[i] = curve.OfCohort(lane_.history.cohorts[i], lane_.delay.latest);
-    }
+    const std::vector<double> shares = SharesBy(curve);
     std::vector<Variant> variants = {Fit(curve, shares, {})};
     for (const RateGuess& guess : guesses) variants.push_back(Fit(curve, shares, guess.ratios));
     const auto evidence = [](const Variant& variant) { return variant.posterior->log_evidence(); };
@@ -198,7 +215,11 @@ class LaneFit {
     constexpr double kLeastShare = 0.25;
     if (to_come <= 0) return 0;
     const double share = std::max(due / (due + to_come), kLeastShare);
-    return Square(due + to_come) * lane_.delay.dispersion * (1 - share) / (share * curve.labels());
+    const double dispersion = lane_.delay.dispersion;
+    // Where cohorts stray from the curve, it drifts too, and no number of labels averages that out.
+    constexpr double kDrift = 0.15;
+    return Square(due + to_come) * dispersion * (1 - share) / (share * curve.labels()) +
+           Square(to_come * kDrift * (1 - 1 / dispersion));
   }
 
   LaneOutlook Pool(std::span<const Variant> variants, std::span<const double> due,
@@ -231,6 +252,7 @@ class LaneFit {
   std::vector<double> rows_;
   std::vector<double> at_clock_;
   std::vector<double> by_now_;
+  double jumps_per_day_ = kRareJumps;
   std::vector<size_t> starts_;  // Of the blocks, then `end_`.
 };
 

@@ -25,7 +25,7 @@ struct Growth {
 std::vector<Growth> GrowthOfDays(ChainLadder& ladder, size_t days) {
   const std::span<const Time> checkpoints = ladder.checkpoints();
   std::vector<Growth> found;
-  for (size_t age = 0; age < std::min(days, ladder.ages()); ++age) {
+  for (size_t age = 0; age < days; ++age) {
     Growth growth;
     for (size_t part = 0; part < growth.ages.size(); ++part) {
       constexpr std::array kShareOfAgeBack = {0.6, 0.3, 0.0};
@@ -103,6 +103,7 @@ std::optional<PaceChange> FindPaceChange(ChainLadder& ladder, double dispersion)
   std::optional<ChangeEvidence> best;
   double odds = 0;
   for (const size_t days : kDaysSinceChange) {
+    if (days > ladder.ages()) break;  // Every cohort still due would be on the new pace.
     std::optional<ChangeEvidence> evidence = WeighChange(ladder, days, dispersion);
     if (!evidence) continue;
     odds += kChangePrior * evidence->odds / kDaysSinceChange.size();

@@ -62,14 +62,16 @@ absl::Status NoteCurves(Reading& reading, const SeriesNowcast& series, View& vie
   std::set<std::string> borrowed;
   bool stated = false;
   for (const auto& [kind, delay] : series.delays) {
-    if (delay.origin == KindDelay::Origin::kBorrowed)
-      borrowed.insert(SourceName(reading, kind.feed));
+    if (delay.origin == KindDelay::Origin::kBorrowed && kind.outcome == Outcome::kPositive) {
+      borrowed.insert(fmt::format("{} on {}", SourceName(reading, kind.feed),
+                                  reading.rules().SideName(kind.feed.side)));
+    }
     stated |= delay.origin == KindDelay::Origin::kStated;
   }
   if (stated) view.notes.emplace_back("Assumes the delay stated in labels.delay.");
   if (!borrowed.empty()) {
-    view.notes.push_back(fmt::format("Borrows the monitor's delay curve for the source{} {}.",
-                                     borrowed.size() > 1 ? "s" : "", fmt::join(borrowed, ", ")));
+    view.notes.push_back(
+        fmt::format("Borrows the monitor's delay curve for {}.", fmt::join(borrowed, ", ")));
   }
   ASSIGN_OR_RETURN(const std::vector<FeedState>* feeds, FeedStates(reading));
   for (const FeedState& feed : *feeds) {
