@@ -34,12 +34,19 @@ void RowMembers(auto& row, uint32_t bits, auto& archive) {
   if (bits & kRowHasAuditRate) archive(row.audit_rate);
 }
 
+// Damaged bytes must not overflow the subtraction.
+Time Before(Time newest, Duration age, ByteReader& reader) {
+  reader.Require(newest >= kNever && newest <= kForever && age >= newest - kForever &&
+                 age <= newest - kNever);
+  return reader.ok() ? newest - age : kNever;
+}
+
 void ReadRow(Record& record, ByteReader& reader) {
   KeptPrediction& row = record.rows.emplace_back();
   uint32_t bits = 0;
   Duration age{};
   reader(bits, age);
-  row.time = record.stamp.newest - age;
+  row.time = Before(record.stamp.newest, age, reader);
   row.flagged = bits & kRowFlagged;
   row.held = bits & kRowHeld;
   row.says_acting = bits & kRowSaysActing;
@@ -104,7 +111,7 @@ void Record::Members(Record& self, ByteReader& reader) {
     if (bits & kLabelTimed) {
       Duration age{};
       reader(age);
-      label.time = self.stamp.newest - age;
+      label.time = Before(self.stamp.newest, age, reader);
     }
     if (bits & kLabelHasAuditRate) reader(label.audit_rate);
   }

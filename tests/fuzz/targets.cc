@@ -68,48 +68,85 @@ size_t CheckBatch(const MonitorSettings& monitor, const EventBatch& batch) {
   return batch.predictions.size() + batch.labels.size();
 }
 
-// Has one schema, under every id.
-class OneSchema : public SchemaSource {
+// A decoder for each stream of each monitor, and one schema under every id.
+class Decoders : public SchemaSource {
  public:
-  explicit OneSchema(Schema schema) : schema_(std::move(schema)) {}
-  absl::StatusOr<Schema> Fetch(const SchemaId& /*id*/) override { return schema_; }
-  absl::StatusOr<std::string> ReadFile(const std::string& /*path*/) override {
+  Decoders(Format format, Envelope envelope, std::string_view schema = "")
+      : schema_{format, {{"schema", std::string(schema)}}}, monitors_(FuzzMonitors()) {
+    for (MonitorSettings& monitor : monitors_) {
+      monitor.predictions.envelope = monitor.labels.sources[0].envelope = envelope;
+      for (const StreamChoice stream : {StreamChoice{}, StreamChoice{0}}) {
+        auto decoder = MakeDecoder(monitor, stream, format, this);
+        if (decoder.ok()) decoders_.emplace_back(&monitor, *std::move(decoder));
+      }
+    }
+  }
+
+  size_t Decode(std::string_view value) {
+    const Message message{.value = value, .key = value, .timestamp = FromMillis(0)};
+    size_t events = 0;
+    for (const auto& [monitor, decoder] : decoders_) {
+      batch_.Clear();
+      Promise(decoder->Decode(message, batch_).ok(), "a bad record never stops the stream");
+      events += CheckBatch(*monitor, batch_);
+    }
+    return events;
+  }
+
+  void List(std::string_view value) { ListFields({value}, {}, schema_.format, this).IgnoreError(); }
+
+  absl::StatusOr<Schema> Fetch(const SchemaId& /*id*/) final { return schema_; }
+  absl::StatusOr<std::string> ReadFile(const std::string& /*path*/) final {
     return absl::NotFoundError("no files");
   }
-  bool has_registry() const override { return true; }
+  bool has_registry() const final { return true; }
 
  private:
   Schema schema_;
+  std::vector<MonitorSettings> monitors_;
+  std::vector<std::pair<const MonitorSettings*, std::unique_ptr<Decoder>>> decoders_;
+  EventBatch batch_;
 };
-
-size_t FuzzRecord(std::string_view value, Format format, Envelope envelope, SchemaSource* schemas) {
-  const Message message{.value = value, .key = value, .timestamp = FromMillis(0)};
-  size_t events = 0;
-  for (MonitorSettings monitor : FuzzMonitors()) {
-    monitor.predictions.envelope = monitor.labels.sources[0].envelope = envelope;
-    for (const StreamChoice stream : {StreamChoice{}, StreamChoice{0}}) {
-      const auto decoder = MakeDecoder(monitor, stream, format, schemas);
-      if (!decoder.ok()) continue;
-      EventBatch batch;
-      Promise((*decoder)->Decode(message, batch).ok(), "a bad record never stops the stream");
-      events += CheckBatch(monitor, batch);
-    }
-  }
-  ListFields(message, {}, format, schemas).IgnoreError();
-  return events;
-}
 
 template <Format kFormat, Envelope kEnvelope = Envelope::kNone>
 size_t FuzzPlain(std::string_view input) {
-  return FuzzRecord(input, kFormat, kEnvelope, nullptr);
+  static Decoders decoders(kFormat, kEnvelope);
+  if (kEnvelope == Envelope::kNone) decoders.List(input);
+  return decoders.Decode(input);
 }
 
 // The input is a schema, and then from its first zero byte a framed record.
 template <Format kFormat>
-size_t FuzzWithSchema(std::string_view input) {
+size_t FuzzSchema(std::string_view input) {
   const size_t split = std::min(input.find('\0'), input.size());
-  OneSchema schemas({kFormat, {{"schema", std::string(input.substr(0, split))}}});
-  return FuzzRecord(input.substr(split), kFormat, Envelope::kNone, &schemas);
+  Decoders decoders(kFormat, Envelope::kNone, input.substr(0, split));
+  decoders.List(input.substr(split));
+  return decoders.Decode(input.substr(split));
+}
+
+// Far quicker, as the schema is fixed and the input only a record's body.
+size_t FuzzAvroRecord(std::string_view input) {
+  static Decoders decoders(Format::kAvro, Envelope::kNone, R"(
+    {"type":"record","name":"P","namespace":"n", "fields":[
+    {"name":"id","type":{"type":"fixed","name":"U","size":16,"logicalType":"uuid"}},
+    {"name":"ts","type":{"type":"long","logicalType":"timestamp-micros"}},
+    {"name":"score","type":"float"}, {"name":"held","type":"boolean"},
+    {"name":"amount","type":{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}},
+    {"name":"tags","type":{"type":"map","values":"long"}},
+    {"name":"country","type":{"type":"enum","name":"C","symbols":["DE"]}},
+    {"name":"x","type":{"type":"array", "items":["double",{"type":"record","name":"Y", "fields":[
+    {"name":"y","type":"string"}]}]}}, {"name":"next","type":["null","P"]}]})");
+  return decoders.Decode(std::string("\0\0\0\0\1", 5).append(input));
+}
+
+size_t FuzzProtobufRecord(std::string_view input) {
+  static Decoders decoders(Format::kProtobuf, Envelope::kNone, R"(
+    syntax = "proto3"; import "google/protobuf/timestamp.proto";
+    import "google/protobuf/struct.proto"; import "google/protobuf/wrappers.proto";  message P {
+    string id = 1; google.protobuf.Timestamp ts = 2; float score = 3; bool held = 4;
+    google.protobuf.DoubleValue amount = 5; map<string,sint64> tags = 6; enum C { X = 0; DE = 1;
+    }C country = 7; google.protobuf.ListValue x = 8; repeated fixed32 label = 9; P next = 10; })");
+  return decoders.Decode(std::string("\0\0\0\0\1", 5).append(input));
 }
 
 size_t FuzzSpellings(std::string_view input) {
@@ -179,7 +216,8 @@ size_t FuzzState(std::string_view input) {
 
 const std::map<std::string, FuzzTarget>& FuzzTargets() {
   static const std::map<std::string, FuzzTarget> targets = {
-      {"avro", FuzzWithSchema<Format::kAvro>},
+      {"avro-record", FuzzAvroRecord},
+      {"avro-schema", FuzzSchema<Format::kAvro>},
       {"cloudevents", FuzzPlain<Format::kJson, Envelope::kCloudEvents>},
       {"config", FuzzConfig},
       {"csv", FuzzPlain<Format::kCsv>},
@@ -187,7 +225,8 @@ const std::map<std::string, FuzzTarget>& FuzzTargets() {
       {"file", FuzzFile},
       {"json", FuzzPlain<Format::kJson>},
       {"kserve", FuzzPlain<Format::kJson, Envelope::kKserve>},
-      {"protobuf", FuzzWithSchema<Format::kProtobuf>},
+      {"protobuf-record", FuzzProtobufRecord},
+      {"protobuf-schema", FuzzSchema<Format::kProtobuf>},
       {"spellings", FuzzSpellings},
       {"state", FuzzState}};
   return targets;
