@@ -31,7 +31,8 @@ absl::Status GenerationSet::Load() {
 }
 
 absl::Status GenerationSet::Find(std::vector<RowKey>& keys, RowTable& found) {
-  for (const Generation& generation : catalog_.generations | std::views::reverse) {
+  for (size_t place = catalog_.generations.size(); place > 0; --place) {
+    const Generation& generation = catalog_.generations[place - 1];
     filters_.at(generation.id).Sift(keys, admitted_);
     if (admitted_.empty()) continue;
     const size_t found_before = found.size();

@@ -48,12 +48,12 @@ absl::StatusOr<WrittenGeneration> BackgroundMerge::Run(Database& database, uint1
                                                        uint64_t id) const {
   uint64_t rows = 0;
   std::vector<std::unique_ptr<GenerationReader>> readers;  // Newest first, so that it wins a tie.
-  for (const Generation& input : inputs_ | std::views::reverse) {
+  for (const Generation& input : inputs_) {
     rows += input.Rows(expiries_);
     auto reader = std::make_unique<GenerationReader>(database, shard, input);
     const bool has_rows = reader->Next();
     RETURN_IF_ERROR(reader->status());
-    if (has_rows) readers.push_back(std::move(reader));
+    if (has_rows) readers.insert(readers.begin(), std::move(reader));
   }
 
   GenerationWriter writer(database, shard, id, rows);

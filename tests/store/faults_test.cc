@@ -117,7 +117,7 @@ TEST_F(FaultsTest, DamageToAnyFileIsRefusedOrHarmless) {
   for (const auto& [name, contents] : whole) {
     for (const auto& [what, damage] : damages) {
       if (name.ends_with('/')) continue;
-      SCOPED_TRACE(name + ": " + what);
+      SCOPED_TRACE(testing::Message() << name << ": " << what);
       DiskImage image = whole;
       damage(image, name);
       WriteImage(image, root_);

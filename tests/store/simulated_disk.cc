@@ -108,7 +108,7 @@ class SimulatedDisk::Files : public rocksdb::FileSystemWrapper {
 
   class File : public rocksdb::FSWritableFileOwnerWrapper {
    public:
-    File(Files& files, std::string path, std::unique_ptr<FSWritableFile> file)
+    File(Files& files, const std::string& path, std::unique_ptr<FSWritableFile> file)
         : FSWritableFileOwnerWrapper(std::move(file)), files_(files), inode_(files.Inode(path)) {}
     using FSWritableFileOwnerWrapper::Append;
     IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
