@@ -11,6 +11,7 @@ struct TopicPartition {
   std::string topic;
   int32_t partition = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 of the generated comparison.
   friend auto operator<=>(const TopicPartition&, const TopicPartition&) = default;
 };
 

@@ -39,6 +39,7 @@ struct StreamKey {
   std::string source;
   std::string topic;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 of the generated comparison.
   friend auto operator<=>(const StreamKey&, const StreamKey&) = default;
   static void Members(auto& self, auto& archive) {
     archive(self.monitor, self.kind, self.source, self.topic);

@@ -33,11 +33,12 @@ absl::Status AddStream(Streams& streams, size_t place, StreamChoice choice) {
 }  // namespace
 
 absl::StatusOr<Streams> Streams::For(std::shared_ptr<const Settings> settings) {
-  Streams streams{settings};
-  ASSIGN_OR_RETURN(streams.schemas, MakeSchemaSource(settings->schema_registry));
-  for (size_t place = 0; place < settings->monitors.size(); ++place) {
+  Streams streams{std::move(settings)};
+  ASSIGN_OR_RETURN(streams.schemas, MakeSchemaSource(streams.settings->schema_registry));
+  for (size_t place = 0; place < streams.settings->monitors.size(); ++place) {
     RETURN_IF_ERROR(AddStream(streams, place, {}));
-    for (size_t source = 0; source < settings->monitors[place].labels.sources.size(); ++source) {
+    for (size_t source = 0; source < streams.settings->monitors[place].labels.sources.size();
+         ++source) {
       RETURN_IF_ERROR(AddStream(streams, place, {source}));
     }
   }
