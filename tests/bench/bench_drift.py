@@ -169,9 +169,8 @@ def print_detectors() -> None:
         ),
     }
     changed = {factor: flags(40, CHANGE_DAY + DAYS_AFTER, factor) for factor in (1.25, 1.5, 2, 0.5)}
-    print(
-        f"\nMean days to an alarm, up to {DAYS_AFTER}; {FLAG_RATE:.0%} of {ROWS_A_DAY} rows a day flag.\n"
-    )
+    print(f"\n{FLAG_RATE:.0%} of {ROWS_A_DAY} rows a day are flagged, until that is multiplied.")
+    print(f"Mean days from then to an alarm, counting none as {DAYS_AFTER}:\n")
     print("| Detector | Days between false alarms | " + " | ".join(f"x{f}" for f in changed) + " |")
     print("|---" * (2 + len(changed)) + "|")
     for name, detector in detectors.items():
