@@ -25,6 +25,7 @@ class NumberSketch {
     uint32_t lot = 0;
     uint64_t key = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the generated comparison with 0.
     friend auto operator<=>(const Draw&, const Draw&) = default;
     static void Members(auto& self, auto& archive) {
       archive(Verbatim{self.lot}, Verbatim{self.key});
