@@ -8,7 +8,8 @@ namespace {
 
 constexpr double kLeastGuessWeight = 0.1;
 
-// By cohort: the positives that have come, and how many its traffic would usually have brought.
+// By cohort: the positives that have come, and how many its unflagged rows would usually have
+// brought.
 struct Yield {
   std::vector<double> labels;
   std::vector<double> due;
@@ -18,6 +19,7 @@ struct Yield {
 Yield YieldOf(const History& history, const Delays& delays, CohortRange range, bool caught) {
   std::vector<double> traffic(range.end);
   for (const auto& [group, rows] : history.groups) {
+    if (group.side != kUnflaggedSide) continue;
     for (size_t i = range.first; i < range.end; ++i) traffic[i] += rows.rows[i];
   }
   Yield yield = {std::vector<double>(range.end), std::vector<double>(range.end)};

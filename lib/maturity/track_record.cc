@@ -22,8 +22,9 @@ Duration SettlingTime(const Delays& delays) {
   return longest;
 }
 
-// Conformal: the widening that would have held 95% of the trials up to `until`.
-double WideningFrom(std::span<const PastEstimate> trials, Time until) {
+// Conformal: the widening that would have held 95% of the trials up to `until`, and more while
+// they are few. Trials within `overlap` of each other share their errors.
+double WideningFrom(std::span<const PastEstimate> trials, Time until, Duration overlap) {
   std::vector<double> needs;
   for (const PastEstimate& trial : trials) {
     if (trial.as_of > until) break;
@@ -32,7 +33,9 @@ double WideningFrom(std::span<const PastEstimate> trials, Time until) {
   }
   if (needs.empty()) return 0;
   std::ranges::sort(needs);
-  return needs[static_cast<size_t>(0.95 * needs.size())];
+  const double independent =
+      1 + ToDays(trials[needs.size() - 1].as_of - trials.front().as_of) / ToDays(overlap);
+  return needs[static_cast<size_t>(0.95 * needs.size())] * std::sqrt(1 + 2 / independent);
 }
 
 // Oldest first. The grid is fixed in time, so that the record does not jump from day to day.
@@ -145,14 +148,15 @@ std::vector<TrackRecord> CheckPastEstimates(const History& history, const Delays
     const std::vector<Span> spans = SpansEnding(then, windows);
     const Nowcast nowcast = MakeNowcast(history, past, spans, then);
     for (size_t i = 0; i < records.size(); ++i) {
-      PastEstimate trial = {.as_of = then,
-                            .caught = Total(nowcast.outlooks[i], true),
-                            .missed = Total(nowcast.outlooks[i], false),
-                            .widening = WideningFrom(records[i].trials, then - settling),
-                            .caught_now = PositivesOf(history, spans[i], true),
-                            .missed_now = PositivesOf(history, spans[i], false),
-                            .missed_still_to_come = MissesOutstanding(history, delays, spans[i]),
-                            .mature = then + settings.horizon <= now};
+      PastEstimate trial = {
+          .as_of = then,
+          .caught = Total(nowcast.outlooks[i], true),
+          .missed = Total(nowcast.outlooks[i], false),
+          .widening = WideningFrom(records[i].trials, then - settling, windows[i] + settling),
+          .caught_now = PositivesOf(history, spans[i], true),
+          .missed_now = PositivesOf(history, spans[i], false),
+          .missed_still_to_come = MissesOutstanding(history, delays, spans[i]),
+          .mature = then + settings.horizon <= now};
       const GroupOutlook& missed = trial.missed;
       if (missed.positives_due + missed.positives.mean > 0 &&
           MissesInSight(missed.positives_due, missed.positives.mean, missed.positives_come)) {
@@ -160,7 +164,8 @@ std::vector<TrackRecord> CheckPastEstimates(const History& history, const Delays
       }
     }
   }
-  for (TrackRecord& record : records) record.widening = WideningFrom(record.trials, now);
+  for (TrackRecord& record : records)
+    record.widening = WideningFrom(record.trials, now, record.window + settling);
   return records;
 }
 
