@@ -21,6 +21,7 @@ struct Flag {
       target;
   bool required = false;
   std::vector<std::string> choices;
+  bool one_at_a_time = false;  // A vector takes one value each time, leaving a positional one be.
 };
 
 struct Command {

@@ -9,7 +9,7 @@
 namespace hindsight {
 
 inline std::vector<Flag> DeclareDraftFlags(DraftHints& hints) {
-  return {
+  std::vector<Flag> flags = {
       {"--score", "The score's field; repeat it for several models, or for each class",
        &hints.scores},
       {"--label", "The label's field", &hints.label},
@@ -23,10 +23,12 @@ inline std::vector<Flag> DeclareDraftFlags(DraftHints& hints) {
        false,
        {"probability", "raw"}},
       {"--direction", "Which scores mean positive", &hints.direction, false, {"higher", "lower"}},
-      {"--positive", "Labels that mean positive", &hints.positive},
-      {"--negative", "Labels that mean negative", &hints.negative},
+      {"--positive", "A label that means positive", &hints.positive},
+      {"--negative", "A label that means negative", &hints.negative},
       {"--classes", "Multiclass: the labels, in the order of the scores", &hints.classes},
-      {"--slice", "Fields to break the figures down by", &hints.slices}};
+      {"--slice", "A field to break the figures down by", &hints.slices}};
+  for (Flag& flag : flags) flag.one_at_a_time = flag.name != "--classes";
+  return flags;
 }
 
 }  // namespace hindsight

@@ -26,6 +26,7 @@ void AddFlag(CLI::App& app, const Flag& flag) {
     }
   };
   CLI::Option* option = std::visit(add, flag.target)->required(flag.required);
+  if (flag.one_at_a_time) option->allow_extra_args(false);
   if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
 }
 

@@ -89,6 +89,11 @@ class CsvReader final : public RecordReader {
     return true;
   }
 
+  // With a quote ahead, there is no telling whether a line starts a row.
+  bool SkipToTail() override {
+    return lines_.SkipToTail() && file_.text().find('"') == std::string_view::npos;
+  }
+
  private:
   absl::StatusOr<bool> NextRow(FileRecord& record) {
     ASSIGN_OR_RETURN(bool more, lines_.Next(record));
@@ -156,6 +161,17 @@ size_t CountPlainNames(CsvRow row) {
   });
 }
 
+size_t FilledWidth(const OwnedRow& row) {
+  return row.rend() - std::find_if_not(row.rbegin(), row.rend(), std::mem_fn(&std::string::empty));
+}
+
+size_t CountAsWide(const std::vector<NumberedRow>& rows, const OwnedRow& row) {
+  if (row.size() == 1) return 1;  // Under the wrong delimiter, all rows are alike.
+  return std::ranges::count_if(rows, [&](const NumberedRow& other) {
+    return other.cells.size() == row.size() || FilledWidth(other.cells) == FilledWidth(row);
+  });
+}
+
 struct HeaderChoice {
   std::pair<size_t, size_t> merit;  // Its names, then its cells.
   char delimiter = ',';
@@ -169,11 +185,8 @@ HeaderChoice ChooseHeader(std::string_view head, std::string_view delimiters,
   for (const char delimiter : delimiters) {
     const std::vector<NumberedRow> rows = SplitHead(head, delimiter, kRowsSearchedForHeader);
     for (auto row = rows.begin(); row != rows.end(); ++row) {
-      const auto as_wide = [&](const NumberedRow& other) {
-        return other.cells.size() == row->cells.size();
-      };
-      if (by_shape && 2 * std::ranges::count_if(rows, as_wide) <= std::ssize(rows)) continue;
-      const std::pair merit{count_names(CellsOf(row->cells)), row->cells.size()};
+      const size_t weight = by_shape ? CountAsWide(rows, row->cells) : 1;
+      const std::pair merit{weight * count_names(CellsOf(row->cells)), row->cells.size()};
       if (merit.first > best.merit.first || (merit > best.merit && row->line <= best.line)) {
         best = {merit, delimiter, static_cast<size_t>(row - rows.begin()), row->line};
       }

@@ -11,8 +11,8 @@
 namespace hindsight {
 namespace {
 
-constexpr size_t kEventsPerBatch = 4096;
-constexpr size_t kBytesPerBatch = 1 << 20;
+constexpr size_t kEventsPerBatch = 1024;  // Their rows stay in cache from prefetch to use.
+constexpr size_t kBytesPerBatch = 256 << 10;
 
 // Of the events that the record at `origin` has just added.
 void RejectFutureEvents(auto& events, EventKind kind, Time last, const Origin& origin,

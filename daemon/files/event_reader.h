@@ -36,6 +36,8 @@ class EventReader {
   // Refills the batch. False, with the batch empty, at the end of the file.
   absl::StatusOr<bool> Read(EventBatch& batch);
 
+  // As RecordReader::SkipToTail.
+  bool SkipToTail() { return records_->SkipToTail(); }
   // The engine would reject such events too, but could not tell their file and line.
   void RejectTimesAfter(Time last) { last_time_ = last; }
   // As Decoder::RecordIds. Not to be used with RejectTimesAfter.

@@ -52,7 +52,7 @@ class BatchRing {
     changed_.notify_all();
   }
 
-  std::array<Slot, 4> slots_;
+  std::array<Slot, 16> slots_;
   std::mutex mutex_;  // Guards what follows.
   std::condition_variable changed_;
   size_t filled_ = 0;

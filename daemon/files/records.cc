@@ -26,6 +26,8 @@ class JsonLinesReader final : public RecordReader {
     }
   }
 
+  bool SkipToTail() override { return lines_.SkipToTail(); }
+
  private:
   LineReader lines_;
 };

@@ -24,6 +24,9 @@ class RecordReader {
   virtual ~RecordReader() = default;
   // False at the end of the file.
   virtual absl::StatusOr<bool> Next(FileRecord& record) = 0;
+  // Goes on from the file's last few records, with no true line numbers. After false, the format or
+  // the file did not allow it, and the reader is spent.
+  virtual bool SkipToTail() { return false; }
 };
 
 // Every line, without its terminator or a byte-order mark.
@@ -31,6 +34,10 @@ class LineReader final : public RecordReader {
  public:
   explicit LineReader(TextFile& file) : file_(file), terminator_(LineTerminator(file.text())) {}
   absl::StatusOr<bool> Next(FileRecord& record) override;
+  bool SkipToTail() override {
+    FileRecord partial;
+    return file_.SkipToTail() && Next(partial).value_or(false);
+  }
 
   static char LineTerminator(std::string_view head);
 

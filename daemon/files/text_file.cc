@@ -103,6 +103,16 @@ absl::StatusOr<bool> TextFile::ReadMore() {
   return CannotRead(name_, "it ends within a character of the stated encoding");
 }
 
+bool TextFile::SkipToTail() {
+  constexpr z_off_t kTailBytes = 64 << 10;
+  std::error_code unknown;
+  const auto size = static_cast<z_off_t>(std::filesystem::file_size(name_, unknown));
+  if (unknown || converter_ != nullptr || gzdirect(file_) == 0 || size - kTailBytes < gztell(file_))
+    return false;
+  consumed_ = buffer_.size();
+  return gzseek(file_, size - kTailBytes, SEEK_SET) >= 0 && ReadMore().value_or(false);
+}
+
 bool TextFile::IsUtf8(std::string_view piece) const {
   return buffer_is_utf8_ || simdjson::validate_utf8(piece.data(), piece.size());
 }

@@ -37,6 +37,10 @@ class TextFile {
   // Lengthens `text()`, and spoils views of it. False at the end of the file.
   absl::StatusOr<bool> ReadMore();
 
+  // Leaves only the file's last bytes to read, and has them in `text()`. False if that takes more
+  // than a seek.
+  bool SkipToTail();
+
   // Of a piece of the text read last. Nearly free where all of that is.
   bool IsUtf8(std::string_view piece) const;
 

@@ -231,6 +231,12 @@ class Drafter {
             "score is the safe one");
     }
     monitor_.threshold = hints_.threshold;
+    if (hints_.threshold && monitor_.score.probability &&
+        !(*hints_.threshold >= 0 && *hints_.threshold <= 1)) {
+      Note("threshold", "the scores look like probabilities, which this cut-off does not fit",
+           kDecide);
+      Doubt("a probability's --threshold lies in [0, 1]; for another scale, give --score-kind raw");
+    }
     if (hints_.threshold) return;
     monitor_.threshold = monitor_.score.probability ? 0.5 : scores.front()->Quantile(0.5);
     monitor_.threshold_note = "a guess";

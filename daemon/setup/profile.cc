@@ -42,6 +42,7 @@ void StreamProfile::AddValue(std::string_view path, std::string_view text) {
   text = Trim(text).substr(0, kLongestProfiledText);
   if (text.empty()) return;
   ++field.present;
+  field.nulls += SpellsNull(text) ? 1 : 0;
   field.distinct.insert(StableHash(text));
   if (field.words.size() < kMostProfiledWords) ++field.words[NormalWord(text)];
 

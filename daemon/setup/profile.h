@@ -17,6 +17,7 @@ namespace hindsight {
 struct FieldProfile {
   FieldPath path;
   size_t present = 0;           // Values that are not empty.
+  size_t nulls = 0;             // Those such as NaN and NA.
   std::vector<double> numbers;  // Those that are numbers.
   size_t fractions = 0;
   size_t probabilities = 0;  // Numbers within [0, 1].
@@ -27,11 +28,11 @@ struct FieldProfile {
   absl::flat_hash_set<uint64_t> distinct;  // By StableHash.
   std::map<std::string, size_t> words;     // Counts by NormalWord, of the first few hundred.
 
-  bool numeric() const { return present > 0 && 10 * numbers.size() >= 9 * present; }
+  bool numeric() const { return !numbers.empty() && 10 * numbers.size() >= 9 * (present - nulls); }
   bool textual_time() const { return present > 0 && 10 * (dates + ambiguous_dates) >= 9 * present; }
   // But for a stray value in a hundred, or a row of totals.
   bool within_unit_interval() const {
-    return numeric() && numbers.size() - probabilities <= (numbers.size() + 80) / 100;
+    return !numbers.empty() && numbers.size() - probabilities <= (numbers.size() + 80) / 100;
   }
   double Quantile(double share) const;  // Of `numbers`, which must have some.
 };

@@ -57,9 +57,9 @@ std::string StateAssumptions(const MonitorDraft& draft) {
 
 }  // namespace
 
-absl::StatusOr<TablePlan> PlanScoredTable(std::vector<std::string> files, const DraftHints& hints,
-                                          std::optional<Time> as_of) {
-  ReplayPlan plan{.predictions = files, .labels = std::move(files), .as_of = as_of};
+absl::StatusOr<TablePlan> PlanScoredTable(const std::vector<std::string>& files,
+                                          const DraftHints& hints, std::optional<Time> as_of) {
+  ReplayPlan plan{.predictions = files, .labels = files, .as_of = as_of};
   ASSIGN_OR_RETURN(const auto supply, SupplyFromFiles(plan.predictions, plan.labels));
   MonitorSettings start;
   start.name = "table";

@@ -14,7 +14,7 @@ struct TablePlan {
   std::string assumptions;  // Lines for the user.
 };
 
-absl::StatusOr<TablePlan> PlanScoredTable(std::vector<std::string> files, const DraftHints& hints,
-                                          std::optional<Time> as_of);
+absl::StatusOr<TablePlan> PlanScoredTable(const std::vector<std::string>& files,
+                                          const DraftHints& hints, std::optional<Time> as_of);
 
 }  // namespace hindsight

@@ -152,6 +152,15 @@ def test_records_may_straddle_reads(report, content):
     assert view_of(report(content))["tp"] == 70_000
 
 
+@pytest.mark.parametrize("quoted", [False, True])
+def test_a_peek_at_a_large_files_end_changes_nothing(report, quoted):
+    rows = "".join(f"{n},{1767225600 + 9 * n},0.{n},{n % 2},x\n" for n in range(90_000))
+    inner = "z,2026-12-01,0.9,1,x\n" * 9000
+    last = f'q,2026-01-01,0.9,1,"{inner}"\n' if quoted else "f,2999-01-01,0.9,1,x\n"
+    content = (HEAD + rows + last).encode()
+    assert report(content) == report(gzip.compress(content, compresslevel=1))
+
+
 HEAD = "id,ts,score,label,place\n"
 REFUSED = {
     "data:2: a quote": HEAD + '1,2026-01-01,0.9,1,"open\n2,2026-01-01,0.9,1,"x"\n',

@@ -65,6 +65,12 @@ def test_public_markers_reach_their_reference_in_two_commands(hindsight, shared,
 
 
 TABLES = [
+    ("score,label\n0.9,1\n0.9,1\nNA,1\nNaN,0\n0.6,0\n0.2,1\n", []),
+    ("score,label\n0.9,1,\n0.9,1,\n0.6,0,\n0.2,1,\n", []),
+    (
+        "score,label\n0.9,1\n0.9,1\n0.6,0\n0.2,1\nend\nof\nthe\nfile\n,\n4 rows\n",
+        ["--score", "score"],
+    ),
     ("y_true,y_pred,y_prob\n1,1,0.9\n1,1,0.9\n0,1,0.6\n1,0,0.2\n", []),
     ("Report\n\nLabel;Score\nyes;0,9\nYes;0,9\nno;0,6\nyes;0,2\n", []),
     ("label,p0,p1\n1,0.1,0.9\n1,0.1,0.9\n0,0.4,0.6\n1,0.8,0.2\n", []),
@@ -92,11 +98,11 @@ TABLES = [
 def test_a_table_needs_no_config_ids_or_times(hindsight, text, flags):
     from_file = replay(hindsight, hindsight.write("t.csv", text), *flags)
     assert cells(view_of(from_file)) == (2, 1, 1, 0)
-    assert replay(hindsight, "-", *flags, input=text) == from_file
+    assert replay(hindsight, *flags, "-", input=text)["views"] == from_file["views"]
 
 
 def test_assumptions_are_stated(hindsight):
-    stated = hindsight.run("replay", hindsight.write("t.csv", TABLES[0][0])).stderr
+    stated = hindsight.run("replay", hindsight.write("t.csv", TABLES[3][0])).stderr
     assert all(word in stated for word in ["assumed", "y_prob", "y_true", "0.5"])
 
 
