@@ -209,7 +209,11 @@ Weighed AtStatedRanges(Strata strata, const LabelRules& rules, Weighed weighed,
     if (!range) continue;
     const double share = std::lerp(range->low, range->high,
                                    side.side == kUnflaggedSide ? unflagged_place : flagged_place);
-    (side.method == SideMethod::kAssumed ? AssumeShare : AddUnreported)(strata, side.side, share);
+    if (side.method == SideMethod::kAssumed) {
+      AssumeShare(strata, side.side, share);
+    } else {
+      AddUnreported(strata, side.side, share);
+    }
   }
   Tabulate(strata, rules, weighed);
   return weighed;

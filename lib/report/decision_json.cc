@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <ranges>
+#include <vector>
 
 #include "lib/base/parse_time.h"
 #include "lib/base/text.h"
@@ -19,8 +19,9 @@ void WriteSummaryCurve(const Hsroc& hsroc, JsonWriter& json) {
   json.Field("theta_variance", hsroc.theta_variance);
   json.Field("alpha_variance", hsroc.alpha_variance);
   // Evenly spaced in the logit, from a rate of about 1e-4 to 0.95.
-  json.Objects("curve", std::views::iota(-74, 25), [&](int eighths) {
-    const double fpr = Logistic(eighths / 8.0);
+  std::vector<double> rates;
+  for (int eighths = -74; eighths < 25; ++eighths) rates.push_back(Logistic(eighths / 8.0));
+  json.Objects("curve", rates, [&](double fpr) {
     json.Field("fpr", fpr);
     json.Field("recall", hsroc.SensitivityAt(fpr));
   });
