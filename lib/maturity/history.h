@@ -39,6 +39,7 @@ struct Feed {
   uint32_t source = 0;
   uint16_t side = kUnflaggedSide;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const Feed&, const Feed&) = default;
 };
 
@@ -48,6 +49,7 @@ struct LabelKind {
   Outcome outcome = Outcome::kPositive;
   bool audited = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const LabelKind&, const LabelKind&) = default;
 };
 
@@ -64,6 +66,7 @@ struct RowGroup {
   bool Gets(const LabelKind& kind) const {
     return kind.feed.side == side && kind.audited == audited;
   }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const RowGroup&, const RowGroup&) = default;
 };
 
