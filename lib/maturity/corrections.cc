@@ -25,7 +25,8 @@ std::vector<double> BucketsOf(const Strata& strata, const std::vector<Stratum>& 
 
 // For each bucket, the weight of its band over the part that has an outcome. `outcomes` counts
 // those rows unweighted, and sets where bands end.
-std::vector<double> BandFactors(const std::vector<double>& outcomes, const std::vector<double>& known,
+std::vector<double> BandFactors(const std::vector<double>& outcomes,
+                                const std::vector<double>& known,
                                 const std::vector<double>& unknown) {
   std::vector<double> factors(known.size());
   double left = std::accumulate(outcomes.begin(), outcomes.end(), 0.0);
@@ -51,7 +52,8 @@ void ReweighAmong(Strata& strata, const Strata& unweighted, const auto& alike) {
   const std::vector<Stratum> unknown =
       StrataWhere(strata, [&](Stratum s) { return alike(s) && s.outcome == Outcome::kNone; });
   if (known.empty() || unknown.empty()) return;
-  const std::vector<double> factors = BandFactors(BucketsOf(unweighted, known), BucketsOf(strata, known), BucketsOf(strata, unknown));
+  const std::vector<double> factors = BandFactors(
+      BucketsOf(unweighted, known), BucketsOf(strata, known), BucketsOf(strata, unknown));
   for (const Stratum stratum : known) strata[stratum] = strata.Reweighed(strata[stratum], factors);
   for (const Stratum stratum : unknown) strata.columns.erase(stratum.column());
 }

@@ -22,7 +22,8 @@ class WorstCase {
 
   const Table& table_;
   const Unknowns& unknowns_;
-  // With no buckets: the unknown flagged rows all positive or all negative, and likewise the others.
+  // With no buckets: the unknown flagged rows all positive or all negative, and likewise the
+  // others.
   std::array<Table, 4> corners_;
 };
 

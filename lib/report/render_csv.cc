@@ -44,8 +44,8 @@ std::string CsvOf(const View& view, const MonitorSettings& settings) {
   CsvLine line;
   for (const std::string& text :
        {settings.name, view.key.selection.model, slice.slice, slice.value, view.key.window.name,
-        std::string(Name(view.key.basis)), view.span.from == kNever ? "" : FormatTime(view.span.from),
-        FormatTime(view.span.to)}) {
+        std::string(Name(view.key.basis)),
+        view.span.from == kNever ? "" : FormatTime(view.span.from), FormatTime(view.span.to)}) {
     line.Text(text);
   }
   line.Number(ThresholdInForce(settings));

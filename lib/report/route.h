@@ -45,12 +45,14 @@ inline constexpr auto kViewParameters = std::to_array<Parameter>(
     {{"monitor", "A monitor's name. For one view, the first by default."},
      {"model", "A model's name. For one view, `(acting)` by default."},
      {"window", "A window, as the config names it. For one view, the longest finite by default."},
-     {"basis", "`observed`, `estimated`, `expected` or `mature`. For one view, the first by default."},
+     {"basis",
+      "`observed`, `estimated`, `expected` or `mature`. For one view, the first by default."},
      {"slice", "The field path of a slice."},
      {"value", "One value of that slice."},
      {"class", "Multiclass: the class to set against the rest, by default the first."}});
 
-// Every route takes those too, and refuses any other parameter. The OpenAPI description is made from these.
+// Every route takes those too, and refuses any other parameter. The OpenAPI description is made
+// from these.
 struct Route {
   std::string_view path;  // Such as "/api/v1/curves".
   std::string_view summary;

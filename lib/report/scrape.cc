@@ -23,8 +23,9 @@ constexpr Family kUnlabelledRows{"hindsight_unlabelled_rows", kViewLabels,
                                  "Rows in the window that have no outcome."};
 constexpr Family kCompleteness{"hindsight_label_completeness", kViewLabels,
                                "Share of the window's missed positives that is due by now."};
-constexpr Family kUndefined{"hindsight_undefined", "monitor, model, window, basis, metric, reason",
-                            "1 for a headline metric, or one with an objective, that has no value."};
+constexpr Family kUndefined{
+    "hindsight_undefined", "monitor, model, window, basis, metric, reason",
+    "1 for a headline metric, or one with an objective, that has no value."};
 constexpr std::array kViewFamilies = {&kConfusion, &kViewRows, &kUnlabelledRows, &kCompleteness,
                                       &kUndefined};
 

@@ -19,9 +19,9 @@ constexpr Family kEventsRejected{"hindsight_events_rejected_total", "monitor, st
                                  "Events that could not be used.", kCounter};
 constexpr Family kEventsExpired{"hindsight_events_expired_total", "monitor, stream",
                                 "Events that came after their row was dropped.", kCounter};
-constexpr Family kEventsLost{"hindsight_events_lost_total", "monitor, stream",
-                             "Most events that Kafka dropped unread; a loss of unknown size adds 1.",
-                             kCounter};
+constexpr Family kEventsLost{
+    "hindsight_events_lost_total", "monitor, stream",
+    "Most events that Kafka dropped unread; a loss of unknown size adds 1.", kCounter};
 constexpr Family kLatestEvent{"hindsight_latest_event_timestamp_seconds", "monitor, stream",
                               "Time of the latest event."};
 constexpr Family kLabelsIgnored{"hindsight_labels_ignored_total", "monitor",
@@ -36,16 +36,18 @@ constexpr Family kHistory{"hindsight_history_seconds", "monitor",
                           "Time since the earliest prediction."};
 constexpr Family kHorizon{"hindsight_horizon_seconds", "monitor",
                           "How long after a prediction a label still counts."};
-constexpr Family kThreshold{"hindsight_threshold", "monitor", "The score from which a row is flagged."};
+constexpr Family kThreshold{"hindsight_threshold", "monitor",
+                            "The score from which a row is flagged."};
 constexpr Family kAtLeast{"hindsight_objective_at_least", "monitor, metric",
                           "The least that the config wants a metric to be."};
 constexpr Family kAtMost{"hindsight_objective_at_most", "monitor, metric",
                          "The most that the config wants a metric to be."};
 
 constexpr std::array kEventFamilies = {
-    &kPredictions, &kEventsRead,    &kEventsDuplicate, &kEventsRejected,  &kEventsExpired, &kEventsLost,
-    &kLatestEvent, &kLabelsIgnored, &kLabelsLate,      &kLabelsUnmatched, &kSourceAge,     &kHistory,
-    &kHorizon,     &kThreshold,     &kAtLeast,         &kAtMost};
+    &kPredictions,   &kEventsRead,      &kEventsDuplicate, &kEventsRejected,
+    &kEventsExpired, &kEventsLost,      &kLatestEvent,     &kLabelsIgnored,
+    &kLabelsLate,    &kLabelsUnmatched, &kSourceAge,       &kHistory,
+    &kHorizon,       &kThreshold,       &kAtLeast,         &kAtMost};
 
 void ExportStream(const MonitorSnapshot& monitor, EventKind kind, Exposition& out) {
   const Ledger& ledger = monitor.ledger();
@@ -80,7 +82,8 @@ void ExportLedger(const MonitorSnapshot& monitor, Exposition& out) {
   out.Add(kLabelsLate, {name}, ledger.labels.late);
   out.Add(kLabelsUnmatched, {name}, ledger.labels.unmatched);
   for (const auto& [model, by_action] : ledger.predictions_by_action) {
-    for (const auto& [action, count] : by_action) out.Add(kPredictions, {name, model, action}, count);
+    for (const auto& [action, count] : by_action)
+      out.Add(kPredictions, {name, model, action}, count);
   }
   if (monitor.as_of() == kNever) return;
   for (const SourceLedger& source : ledger.sources) {

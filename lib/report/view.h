@@ -53,7 +53,7 @@ struct Draft {
   View view;
   std::shared_ptr<const WindowRows> rows;
   std::optional<Weighed> weighed;  // None where the basis has nothing to say.
-  std::string refusal;  // Then, why.
+  std::string refusal;             // Then, why.
 
   // Keeps `result`, and takes the view's cells, estimates and notes from it.
   void Take(Weighed result);

@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <utility>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "lib/config/settings.h"

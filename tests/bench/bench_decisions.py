@@ -1,7 +1,7 @@
 """What a second model costs, and how long each analysis takes.
 
-Simulated events are JSON Lines with UUID ids; the positives get a label, and silence is negative. The
-monitor has four windows and one slice of 100 values. Times are CPU seconds, the best of three.
+Simulated events are JSON Lines with UUID ids; the positives get a label, and silence is negative.
+The monitor has four windows and one slice of 100 values. Times are CPU seconds, the best of three.
 """
 
 import argparse

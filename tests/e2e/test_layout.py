@@ -7,7 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 # Data moves one way: a folder includes only those before it.
-LIBRARY = "base event config decode join sketch window engine stats maturity drift analysis report simulate"
+LIBRARY = """base event config decode join sketch window engine
+stats maturity drift analysis report simulate"""
 DAEMON = "http store kafka registry files serve setup admin demo cluster ask calc cli"
 ORDER = [f"lib/{name}" for name in LIBRARY.split()] + [f"daemon/{name}" for name in DAEMON.split()]
 

@@ -33,9 +33,12 @@ inside() {
 
 # until_ready COMMAND: a script that starts the demo and ends once it is ready.
 until_ready() {
-  echo "$1 --listen 127.0.0.1:19787 & until (exec 3<>/dev/tcp/127.0.0.1/19787 &&
-    printf 'GET /readyz HTTP/1.0\r\n\r\n' >&3 && grep -q '^HTTP.* 200' <&3) 2>/dev/null
-    do kill -0 \$! || exit 1; sleep 1; done"
+  cat <<END
+$1 --listen 127.0.0.1:19787 &
+until (exec 3<>/dev/tcp/127.0.0.1/19787 && printf 'GET /readyz HTTP/1.0\r\n\r\n' >&3 &&
+  grep -q '^HTTP.* 200' <&3) 2>/dev/null
+do kill -0 \$! || exit 1; sleep 1; done
+END
 }
 
 make_root build
