@@ -23,7 +23,7 @@ RowTable::Place RowTable::Find(const RowKey& key) const {
   size_t index = FirstWithTag(Tag(key));
   for (; slots_[index].tag == Tag(key) && !slots_[index].empty(); ++index) {
     const auto order = KeyIn(slots_[index]) <=> key;
-    if (order >= 0) return {index, order == 0};
+    if (std::is_gteq(order)) return {index, std::is_eq(order)};
   }
   return {index, false};
 }

@@ -25,6 +25,7 @@ struct SliceValue {
   std::string slice;  // The field path.
   std::string value;  // A DisplayName, `(other)` or `(missing)`.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const SliceValue&, const SliceValue&) = default;
 };
 

@@ -13,6 +13,7 @@ struct RowKey {
   uint64_t high = 0;
   uint64_t low = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const RowKey&, const RowKey&) = default;
   static void Members(auto& self, auto& archive) {
     archive(Verbatim{self.high}, Verbatim{self.low});
