@@ -1,7 +1,6 @@
 #include "daemon/http/message.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <zlib.h>
 
@@ -18,7 +17,7 @@ std::string PercentDecoded(absl::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const absl::string_view digits = text.substr(i + 1, 2);
     if (text[i] == '%' && std::ranges::count_if(digits, absl::ascii_isxdigit) == 2) {
-      decoded += absl::HexStringToBytes(digits);
+      decoded += static_cast<char>(std::stoi(std::string(digits), nullptr, 16));
       i += 2;
     } else {
       decoded += text[i] == '+' ? ' ' : text[i];

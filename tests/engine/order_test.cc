@@ -57,7 +57,8 @@ std::map<std::string, std::string> Contents(const MonitorSnapshot& snapshot, Spa
       // A sum of hashes, since `(acting)` visits a pane once for each model, in no set order.
       std::string& hashes =
           contents[fmt::format("{} {} {}", name, ToMillis(pane.from), ToMillis(pane.to))];
-      hashes = std::to_string(std::stoull("0" + hashes) + StableHash(ToBytes(tally)));
+      hashes =
+          std::to_string(std::stoull(hashes.empty() ? "0" : hashes) + StableHash(ToBytes(tally)));
     }));
   }
   const Ledger& ledger = snapshot.ledger();
