@@ -80,7 +80,10 @@ absl::Status JudgeYield(const EventFile& file, const std::array<FileYield, 2>& y
     }
     std::string problem = fmt::format("{} holds no {}", InputName(file.path), noun);
     if (kind == EventKind::kPrediction) return absl::FailedPreconditionError(problem);
-    warnings.push_back(std::move(problem));  // A week without a chargeback is no fault.
+    // An export that failed must not pass for a time without a chargeback.
+    if (yields[static_cast<size_t>(EventKind::kPrediction)].events == 0)
+      return absl::FailedPreconditionError(problem + "; if there are none, leave the file out");
+    warnings.push_back(std::move(problem));
   }
   return absl::OkStatus();
 }

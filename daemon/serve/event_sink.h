@@ -13,7 +13,6 @@ namespace hindsight {
 struct Trimmed {
   EventKind kind = EventKind::kPrediction;
   std::string topic;
-  Time oldest;      // Of the events that are left.
   Time whole_from;  // Partitions are trimmed apart; none has lost an event since this time.
 };
 

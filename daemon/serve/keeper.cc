@@ -52,7 +52,7 @@ absl::Status Keeper::NoteTrimmed(size_t monitor, const Trimmed& trimmed) {
   ASSIGN_OR_RETURN(const Snapshot snapshot, engine_->TakeSnapshot());
   const MonitorSnapshot& state = *snapshot.monitors[monitor];
   const Time counted = LatestCounted(state, trimmed);
-  if (counted >= trimmed.oldest) return absl::OkStatus();  // History meets the topic.
+  if (counted >= trimmed.whole_from) return absl::OkStatus();  // History meets the topic.
   if (counted != kNever) {
     spdlog::warn("monitor {}: the state ends at {}, and the topic '{}' is whole only from {}",
                  state.settings().name, FormatTime(counted), trimmed.topic,

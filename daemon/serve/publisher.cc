@@ -34,7 +34,7 @@ uint64_t EventsCounted(const Snapshot& snapshot) {
 Publisher::Publisher() : fresh_(ScrapeFresh, kFreshShare), rest_(ScrapeRest, kRestShare) {}
 
 void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& catching_up) {
-  auto visible = std::make_shared<Snapshot>(Snapshot{snapshot.as_of});
+  auto visible = std::make_shared<Snapshot>(Snapshot{kNever});
   Snapshot hidden{snapshot.as_of};
   for (const auto& monitor : snapshot.monitors) {
     (catching_up.contains(monitor->settings().name) ? hidden : *visible)
@@ -44,6 +44,11 @@ void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& c
       std::make_shared<Exposition>(hidden.monitors.empty() ? Exposition() : ScrapeCounts(hidden));
 
   const Edition before = shown().edition;
+  if (!visible->monitors.empty()) {
+    const auto clock = [](const auto& monitor) { return monitor->as_of(); };
+    visible->as_of = std::max(clock(std::ranges::min(visible->monitors, {}, clock)),
+                              before.snapshot == nullptr ? kNever : before.snapshot->as_of);
+  }
   const bool same = before.snapshot != nullptr && SameLayout(*before.snapshot, *visible);
   const Edition edition{visible, before.layout + (same ? 0 : 1), EventsCounted(*visible)};
   {

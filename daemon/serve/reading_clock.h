@@ -1,4 +1,4 @@
-// The daemon's clock: the latest wall time at which Kafka held nothing that is still unread. So
+// A monitor's clock: the latest wall time at which its topics held nothing that is still unread. So
 // nothing expires or matures for want of reading, and an idle partition needs no special case.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace hindsight {
 
 class ReadingClock {
  public:
-  // `ends` covers every partition of every topic, and was asked for after `wall`.
+  // `ends` covers every partition of its topics, and was asked for after `wall`.
   void Mark(Time wall, Positions ends) {
     marks_.push_back({wall, std::move(ends)});
     if (marks_.size() > kMostMarks) DropClosestMark();

@@ -100,13 +100,16 @@ absl::StatusOr<Resumption> Resume(const KafkaSettings& kafka, const Stream& stre
   ASSIGN_OR_RETURN(const auto starts, StartTimes(kafka, stream, after_gaps));
   const auto [oldest, whole_from] = starts;
   if (saved.empty()) {
-    result.trimmed = {stream.key.kind, topic, oldest, whole_from};
+    result.trimmed = {stream.key.kind, topic, whole_from};
     return result;
   }
   const Time read_up_to = ReadUpTo(saved, after_gaps);
   result.loss = {stream.key.kind, topic, rewritten ? 0 : skipped, std::min(read_up_to, oldest),
                  std::max(read_up_to, whole_from)};
   if (rewritten) {
+    // Events that were read before do not show where the gap ends: it may reach the present.
+    result.loss->from = read_up_to;
+    if (oldest <= read_up_to) result.loss->to = WallTime();
     spdlog::warn(
         "monitor {}: the topic '{}' was re-created or truncated, so it is read from its "
         "beginning; whatever had not been read of the old one is lost",

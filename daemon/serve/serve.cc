@@ -37,6 +37,15 @@ absl::Status CheckReloadable(const Settings& running, const Settings& wanted) {
   return DivideMemory(wanted, EventSource::kKafka).status();
 }
 
+// Opening a state to write changes its files, so a config that it refuses must not get that far.
+// Any other trouble is left for that opening to name.
+absl::Status CheckChangeOfState(const Settings& settings) {
+  const auto store = StateFolder::Peek(settings.state_dir);
+  if (!store.ok()) return absl::OkStatus();
+  const absl::Status status = Engine::Open(settings.monitors, **store).status();
+  return absl::IsInvalidArgument(status) ? status : absl::OkStatus();
+}
+
 // Ties the parts together, and drives them from the thread that calls Run.
 class Daemon {
  public:
@@ -48,6 +57,7 @@ class Daemon {
  private:
   absl::Status OpenState();
   absl::Status Step();
+  bool AdvanceClocks();
   absl::Status Reload();
   void SwitchTo(std::unique_ptr<SourceReader> reader);
   absl::Status Publish();
@@ -66,7 +76,8 @@ class Daemon {
   std::set<std::string> catching_up_;  // Monitors, by name.
   bool config_is_current_ = true;
   bool was_ready_ = false;
-  Time clock_ = kNever;
+  std::map<std::string, Time> clocks_;  // By monitor.
+  Time clock_ = kNever;                 // The earliest of those that have started.
   Tick published_at_;
   Tick progress_told_at_ = TickNow();
 };
@@ -90,6 +101,7 @@ absl::Status Daemon::Start() {
 }
 
 absl::Status Daemon::OpenState() {
+  RETURN_IF_ERROR(CheckChangeOfState(*settings_));
   ASSIGN_OR_RETURN(folder_, StateFolder::Open(settings_->state_dir, budget_));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store, folder_->OpenStore());
   ASSIGN_OR_RETURN(keeper_, Keeper::Open(settings_->monitors, std::move(store)));
@@ -119,12 +131,7 @@ absl::Status Daemon::Step() {
   }
 
   RETURN_IF_ERROR(reader_->Read());
-  const bool ticked = reader_->clock() > clock_;
-  if (ticked) {
-    clock_ = reader_->clock();
-    RETURN_IF_ERROR(keeper_->engine().Advance(clock_));
-    if (!catching_up_.empty() && IsCurrent(clock_, reader_->progress())) catching_up_.clear();
-  }
+  const bool ticked = AdvanceClocks();
   if (keeper_->SaveDue(budget_)) RETURN_IF_ERROR(Save());
   if (ticked || Since(published_at_) > 2 * kSecond) RETURN_IF_ERROR(Publish());
 
@@ -134,6 +141,26 @@ absl::Status Daemon::Step() {
     if (options_.on_ready) options_.on_ready(server_->url());
   }
   return publisher_.status();
+}
+
+// Says whether any moved.
+bool Daemon::AdvanceClocks() {
+  bool ticked = false;
+  Time earliest = kForever;
+  for (size_t place = 0; place < settings_->monitors.size(); ++place) {
+    const std::string& name = settings_->monitors[place].name;
+    Time& clock = clocks_.try_emplace(name, kNever).first->second;
+    if (reader_->clock(place) > clock) {
+      ticked = true;
+      clock = reader_->clock(place);
+      keeper_->engine().AdvanceMonitor(place, clock);
+      if (catching_up_.contains(name) && IsCurrent(clock, reader_->progress()))
+        catching_up_.erase(name);
+    }
+    if (clock != kNever) earliest = std::min(earliest, clock);
+  }
+  if (earliest != kForever) clock_ = earliest;
+  return ticked;
 }
 
 // All that can fail comes before anything changes.

@@ -22,11 +22,15 @@ bool OnlyAppended(const ClusterView& before, const ClusterView& now) {
   });
 }
 
-Positions EndsOf(const ClusterView& view) {
+// Of the monitor's topics. None while one of them cannot be read.
+std::optional<Positions> EndsOf(const ClusterView& view, const Streams& streams, size_t monitor) {
   Positions ends;
-  for (const auto& [topic, partitions] : view.topics) {
+  for (const Stream& stream : streams.all) {
+    if (stream.monitor != monitor) continue;
+    const auto topic = view.topics.find(stream.key.topic);
+    if (topic == view.topics.end()) return std::nullopt;
     int32_t partition = 0;
-    for (const OffsetRange& range : partitions) ends[{topic, partition++}] = range.end;
+    for (const OffsetRange& range : topic->second) ends[{topic->first, partition++}] = range.end;
   }
   return ends;
 }
@@ -47,6 +51,7 @@ absl::StatusOr<std::unique_ptr<SourceReader>> SourceReader::Open(
   std::unique_ptr<SourceReader> reader(new SourceReader(bookmarks, sink));
   reader->buffer_bytes_ = buffer_bytes;
   ASSIGN_OR_RETURN(reader->streams_, Streams::For(std::move(settings)));
+  reader->clocks_.resize(reader->streams_.settings->monitors.size());
   const KafkaSettings& kafka = reader->streams_.settings->kafka;
   ASSIGN_OR_RETURN(Inspector inspector, Inspector::Open(kafka, reader->streams_.Topics()));
   RETURN_IF_ERROR(Consumer::Check(kafka, buffer_bytes));
@@ -70,7 +75,8 @@ absl::Status SourceReader::Read() {
   const absl::Status polled = consumer_->Poll(kPollWait, *router_);
   RETURN_IF_ERROR(router_->Flush());
   if (polled.ok()) {
-    clock_.Reach(router_->positions());
+    const Positions positions = router_->positions();
+    for (ReadingClock& clock : clocks_) clock.Reach(positions);
   } else {
     Halt(polled);
   }
@@ -94,10 +100,16 @@ absl::Status SourceReader::Consider(Survey survey) {
     Tell(absl::OkStatus());
   }
   if (consumer_ == nullptr) return absl::OkStatus();
-  if (view.unreadable.empty()) clock_.Mark(survey.wall, EndsOf(view));
+  MarkClocks(survey.wall, view);
   view_ = *std::move(survey.view);
   lag_reporter_.Report(saved_positions_);
   return absl::OkStatus();
+}
+
+void SourceReader::MarkClocks(Time wall, const ClusterView& view) {
+  for (size_t monitor = 0; monitor < clocks_.size(); ++monitor) {
+    if (auto ends = EndsOf(view, streams_, monitor)) clocks_[monitor].Mark(wall, *std::move(ends));
+  }
 }
 
 absl::Status SourceReader::CheckCluster(const std::string& cluster_id) {
@@ -150,7 +162,7 @@ absl::Status SourceReader::Start(const ClusterView& view) {
 void SourceReader::Halt(const absl::Status& trouble) {
   if (!trouble.ok()) Tell(trouble);
   consumer_.reset();
-  clock_.ForgetMarks();
+  for (ReadingClock& clock : clocks_) clock.ForgetMarks();
   halted_until_ = TickNow() + backoff_;
   backoff_ = std::min(backoff_ + kSecond, kLongestBackoff);
 }

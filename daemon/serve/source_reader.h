@@ -1,4 +1,4 @@
-// Reads a config's topics into a sink, through any fault of Kafka, and keeps the daemon's clock.
+// Reads a config's topics into a sink, through any fault of Kafka, and keeps the monitors' clocks.
 //
 // There is one way to recover from everything: drop the consumer, wait for a fresh survey, square
 // the bookmarks with it, and open another. Not thread-safe.
@@ -44,7 +44,9 @@ class SourceReader {
   void BeforeSave();
   void AfterSave();
 
-  Time clock() const { return clock_.time(); }
+  // Each monitor has its own, which waits only for its own topics. `monitor` is a place in the
+  // config.
+  Time clock(size_t monitor) const { return clocks_[monitor].time(); }
   ReadingProgress progress();
   const Streams& streams() const { return streams_; }
 
@@ -52,6 +54,7 @@ class SourceReader {
   SourceReader(Bookmarks& bookmarks, EventSink& sink) : bookmarks_(bookmarks), sink_(sink) {}
 
   absl::Status Consider(Survey survey);
+  void MarkClocks(Time wall, const ClusterView& view);
   absl::Status CheckCluster(const std::string& cluster_id);
   absl::Status Start(const ClusterView& view);
   void Halt(const absl::Status& trouble);
@@ -71,7 +74,7 @@ class SourceReader {
   std::optional<Router> router_;
   std::unique_ptr<Consumer> consumer_;  // Null while halted.
   Tick started_;
-  ReadingClock clock_;
+  std::vector<ReadingClock> clocks_;  // By monitor.
 
   std::optional<Tick> halted_until_;  // An earlier survey may be older than the bookmarks.
   Duration backoff_{};

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <rocksdb/env.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -42,7 +43,8 @@ FolderLayout::~FolderLayout() {
 
 absl::Status FolderLayout::Lock() {
   std::error_code error;
-  std::filesystem::create_directories(folder_, error);
+  // Slice values and rejects may be confidential. A folder that the user made keeps its mode.
+  if (std::filesystem::create_directories(folder_, error)) chmod(folder_.c_str(), S_IRWXU);
   RETURN_IF_ERROR(Explain(FromErrorCode(error)));
   lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) == 0) return absl::OkStatus();

@@ -11,6 +11,11 @@ absl::StatusOr<StateFolder> StateFolder::Open(const std::filesystem::path& path,
   return StateFolder(std::move(database));
 }
 
+absl::StatusOr<std::unique_ptr<Store>> StateFolder::Peek(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(auto database, Database::OpenToRead(path));
+  return OpenDiskStore(std::move(database), 0);
+}
+
 absl::StatusOr<std::unique_ptr<Store>> StateFolder::OpenStore(uint16_t shard) const {
   return OpenDiskStore(database_, shard);
 }

@@ -34,6 +34,9 @@ class StateFolder {
   static absl::StatusOr<StateFolder> Open(const std::filesystem::path& path,
                                           const MemoryBudget& budget);
 
+  // Shard 0 as it was last saved, only to read. It changes no file.
+  static absl::StatusOr<std::unique_ptr<Store>> Peek(const std::filesystem::path& path);
+
   // A lone instance has only shard 0; open each at most once at a time. The open stores share the
   // budget's filters, and they and their SavedValues keep the folder open. Choose a row's shard by
   // the low bits of RowKey::low, as a store needs the other bits evenly spread.

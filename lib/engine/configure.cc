@@ -12,6 +12,7 @@ using Definition = std::map<std::string, std::string>;
 
 // Sketch keys and stored labels mean nothing under another value of these.
 constexpr std::array kFixedKeys = {"score.kind", "score.direction", "classes"};
+constexpr ptrdiff_t kChangesKeptOfKey = 5;
 
 // The settings that shape what is counted, by config key. All others apply on reading.
 Definition Define(const MonitorSettings& settings) {
@@ -40,6 +41,21 @@ bool CountsAnything(const Books& books) {
   return books.ledger.predictions.latest != kNever || books.ledger.labels.read > 0;
 }
 
+void NoteChange(std::vector<ConfigChange>& changes, ConfigChange change, const std::string& now) {
+  const auto same_key = [&](const ConfigChange& other) { return other.key == change.key; };
+  const auto unused = std::ranges::find_if(changes, [&](const ConfigChange& other) {
+    return same_key(other) && other.complete_from == change.complete_from;
+  });
+  if (unused != changes.end()) {  // No row was read under the value that is going.
+    if (unused->was == now) changes.erase(unused);
+    return;
+  }
+  // A later change marks every window that an earlier one does, so dropping the oldest hides none.
+  if (std::ranges::count_if(changes, same_key) >= kChangesKeptOfKey)
+    changes.erase(std::ranges::find_if(changes, same_key));
+  changes.push_back(std::move(change));
+}
+
 void NoteChanges(Books& books, const MonitorSettings& settings, const Definition& definition) {
   for (const auto& [key, value] : definition) {
     const auto before = books.definition.find(key);
@@ -50,9 +66,8 @@ void NoteChanges(Books& books, const MonitorSettings& settings, const Definition
       if (key == "windows." + window.name)
         from = window.length ? books.layout.CompleteFrom(*window.length) : kNever;
     }
-    std::erase_if(books.ledger.changes,
-                  [&key = key](const ConfigChange& change) { return change.key == key; });
-    if (from > books.ledger.predictions.earliest) books.ledger.changes.push_back({key, was, from});
+    if (from > books.ledger.predictions.earliest)
+      NoteChange(books.ledger.changes, {key, was, from}, value);
   }
   std::erase_if(books.ledger.changes,
                 [&](const ConfigChange& change) { return !definition.contains(change.key); });

@@ -56,16 +56,30 @@ absl::Status Engine::Apply(size_t monitor, const EventBatch& batch, const Admiss
 }
 
 absl::Status Engine::Foresee(Time at_least) {
-  if (at_least <= register_.foreseen) return absl::OkStatus();
-  register_.foreseen = at_least;
+  register_.foreseen = std::max(register_.foreseen, at_least);
   for (MonitorState* monitor : configured_) monitor->Foresee(at_least);
   return absl::OkStatus();
 }
 
 absl::Status Engine::Advance(Time as_of) {
-  register_.as_of = std::max(register_.as_of, as_of);
+  MoveClock(as_of);
   for (MonitorState* monitor : configured_) monitor->Expire(register_.as_of);
   return Foresee(as_of);
+}
+
+void Engine::AdvanceMonitor(size_t monitor, Time as_of) {
+  MoveClock(as_of);
+  configured_[monitor]->Expire(as_of);
+  configured_[monitor]->Foresee(as_of);
+}
+
+void Engine::MoveClock(Time as_of) {
+  if (as_of <= register_.as_of) return;
+  register_.as_of = as_of;
+  register_.foreseen = std::max(register_.foreseen, as_of);
+  for (const auto& monitor : known_) {
+    if (std::ranges::count(configured_, monitor.get()) == 0) monitor->ExpireRemoved(as_of);
+  }
 }
 
 Time Engine::latest_event() const {

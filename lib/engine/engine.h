@@ -39,8 +39,8 @@ class Engine {
                                                       Store& store);
   ~Engine();
 
-  // Keeps all state, that of removed monitors too. A change that cannot be honoured is an
-  // InvalidArgument that names the key, and changes nothing.
+  // Keeps all state; a removed monitor's rows go once the newest is past its horizon. A change
+  // that cannot be honoured is an InvalidArgument that names the key, and changes nothing.
   absl::Status Reconfigure(std::vector<MonitorSettings> monitors);
 
   // `monitor` is a place in the list of settings.
@@ -51,13 +51,15 @@ class Engine {
   absl::Status Foresee(Time at_least);
   // Sets the clock, which never goes back, and lets rows past the horizon and grace expire.
   absl::Status Advance(Time as_of);
+  // The same for one monitor, so that one whose events cannot be read holds no other back.
+  void AdvanceMonitor(size_t monitor, Time as_of);
   Time as_of() const { return register_.as_of; }  // kNever until the first Advance.
   Time latest_event() const;
 
   void RecordLoss(size_t monitor, Loss loss);
   // The time of the oldest label left on a trimmed topic. Call it before applying events.
   void RecordTrimmedLabels(size_t monitor, Time oldest);
-  // Files have given every label of this span. Where it meets the trimmed topic, the gap shrinks.
+  // Files have given every label of this span. That mends the gaps which it covers.
   void RecordImportedLabels(size_t monitor, Span span);
 
   // Of every monitor that was ever configured, in order of Stamp::monitor.
@@ -75,6 +77,8 @@ class Engine {
 
  private:
   explicit Engine(Store& store);
+
+  void MoveClock(Time as_of);
 
   struct Register {
     std::vector<std::string> names;  // Of every monitor that was ever configured, by id.

@@ -56,7 +56,7 @@ struct SourceLedger {
 // Events that Kafka dropped before they were read, timed within [from, to].
 struct Loss {
   EventKind kind = EventKind::kPrediction;
-  std::string topic;
+  std::string topic;   // Empty for labels that were still unread when rows up to `to` expired.
   int64_t events = 0;  // At most; 0 when there is no telling.
   Time from;
   Time to;

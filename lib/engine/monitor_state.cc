@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::string_view kDefaultModel = "default";
 constexpr std::string_view kDefaultAction = "flagged";
+constexpr Duration kGraceOfRemovedMonitor = 7 * kDay;
 
 std::string BooksName(uint32_t monitor) { return fmt::format("e/m/{}", monitor); }
 
@@ -46,7 +47,8 @@ absl::StatusOr<std::unique_ptr<MonitorState>> MonitorState::Load(uint32_t id,
 
 void MonitorState::Configure(std::shared_ptr<const MonitorSettings> settings, Time clock) {
   settings_ = std::move(settings);
-  hindsight::Configure(books_, *settings_, clock);
+  if (clock_ == kNever) clock_ = clock;
+  hindsight::Configure(books_, *settings_, clock_);
   counter_.emplace(*settings_, books_);
   source_ids_.clear();
   const auto& sources = books_.ledger.sources;
@@ -54,7 +56,7 @@ void MonitorState::Configure(std::shared_ptr<const MonitorSettings> settings, Ti
     source_ids_.push_back(std::ranges::find(sources, source.name, &SourceLedger::name) -
                           sources.begin());
   }
-  Foresee(clock);
+  MoveLayout();
   Regroup();
 }
 
@@ -64,6 +66,18 @@ void MonitorState::RecordTrimmedLabels(Time oldest) {
 }
 
 void MonitorState::RecordImportedLabels(Span span) {
+  const Time expired_before = books_.ledger.expired_before;
+  std::vector<Loss> remaining;
+  for (const Loss& loss : books_.ledger.losses) {
+    if (loss.kind != EventKind::kLabel || span.from > loss.from || span.to < loss.to) {
+      remaining.push_back(loss);
+    } else if (std::max(loss.from - settings_->labels.horizon, books_.ledger.predictions.earliest) <
+               expired_before) {
+      remaining.push_back({loss.kind, "", 0, loss.from, std::min(loss.to, expired_before)});
+    }
+  }
+  books_.ledger.losses = std::move(remaining);
+
   Time& trimmed_to = books_.ledger.labels_trimmed_to;
   if (span.from >= trimmed_to || span.to < trimmed_to) return;
   trimmed_to = span.from <= books_.ledger.predictions.earliest ? kNever : span.from;
@@ -71,14 +85,19 @@ void MonitorState::RecordImportedLabels(Span span) {
 }
 
 void MonitorState::Foresee(Time clock) {
+  if (clock <= clock_) return;
   clock_ = clock;
+  MoveLayout();
+}
+
+void MonitorState::MoveLayout() {
   stale_before_ = kForever;
   for (const Window& window : settings_->windows) {
     if (window.length)
-      stale_before_ = std::min(stale_before_, PaneLayout::WindowStart(clock, *window.length));
+      stale_before_ = std::min(stale_before_, PaneLayout::WindowStart(clock_, *window.length));
   }
   if (stale_before_ == kForever) stale_before_ = kNever;
-  if (books_.layout.Advance(*settings_, clock, books_.ledger.predictions.latest)) Regroup();
+  if (books_.layout.Advance(*settings_, clock_, books_.ledger.predictions.latest)) Regroup();
 }
 
 void MonitorState::Regroup() {
@@ -95,6 +114,23 @@ void MonitorState::Expire(Time as_of) {
       horizon = std::max(horizon, books_.epochs[epoch].horizon);
   }
   expired_before = std::max(expired_before, as_of - horizon - settings_->labels.grace);
+}
+
+// All at once and no sooner, so that a monitor which was left out by mistake comes back whole.
+void MonitorState::ExpireRemoved(Time as_of) {
+  Ledger& ledger = books_.ledger;
+  const Time newest = std::max(ledger.predictions.latest, ledger.labels.latest);
+  const Duration horizon = std::ranges::max(books_.epochs, {}, &Epoch::horizon).horizon;
+  if (newest == kNever || newest < ledger.expired_before ||
+      as_of - newest <= horizon + kGraceOfRemovedMonitor) {
+    return;
+  }
+  const bool had_rows =
+      ledger.predictions.latest != kNever && ledger.predictions.latest >= ledger.expired_before;
+  ledger.expired_before = newest + Duration(1);
+  if (!had_rows) return;
+  const Time labels_read_to = std::max(ledger.labels.latest, ledger.predictions.earliest);
+  RecordLoss({EventKind::kLabel, "", 0, labels_read_to, ledger.predictions.latest});
 }
 
 absl::Status MonitorState::Apply(const EventBatch& batch, const Admission& admission,

@@ -23,6 +23,7 @@ class MonitorState {
   absl::Status Apply(const EventBatch& batch, const Admission& admission, Store& store);
   void Foresee(Time clock);
   void Expire(Time as_of);
+  void ExpireRemoved(Time as_of);  // For a monitor that has left the config. It needs no settings.
   void RecordLoss(Loss loss) { books_.ledger.losses.push_back(std::move(loss)); }
   void RecordTrimmedLabels(Time oldest);
   void RecordImportedLabels(Span span);
@@ -45,6 +46,7 @@ class MonitorState {
   void AppendRow(const EventBatch& batch, const Prediction& prediction, std::string_view model,
                  uint64_t model_hash);
   uint8_t SideOf(std::string_view action, double score);
+  void MoveLayout();
   void Regroup();
 
   uint32_t id_;

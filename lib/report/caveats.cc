@@ -25,10 +25,14 @@ bool Touches(const Loss& loss, Span span, Duration horizon) {
 std::string Describe(const ConfigChange& change) {
   const std::string from = FormatTime(change.complete_from);
   if (change.was.empty()) return fmt::format("{} is complete only from {}.", change.key, from);
-  return fmt::format("{} was {} for predictions before {}.", change.key, change.was, from);
+  return fmt::format("{} was {} until {}.", change.key, change.was, from);
 }
 
 std::string Describe(const Loss& loss) {
+  if (loss.topic.empty()) {
+    return fmt::format("Rows up to {} expired before all their labels were read.",
+                       FormatTime(loss.to));
+  }
   return fmt::format("{}{} were lost from the topic {}{} before {}.",
                      loss.events > 0 ? "Up to " + Grouped(loss.events) : "Some",
                      loss.kind == EventKind::kLabel ? " labels" : " predictions", loss.topic,

@@ -130,6 +130,7 @@ listener.name.sasl.scram-sha-256.sasl.jaas.config={modules}.scram.ScramLoginModu
 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
 super.users=User:ANONYMOUS;User:CN=client
 auto.create.topics.enable=false
+log.cleaner.backoff.ms=1000
 log.message.timestamp.after.max.ms={2**63 - 1}
 """
 
@@ -159,8 +160,12 @@ log.message.timestamp.after.max.ms={2**63 - 1}
         self.create_named_topic(name, partitions)
         return name
 
-    def create_named_topic(self, name: str, partitions: int = 1) -> None:
-        self.admin.create_topics([NewTopic(name, partitions, 1)])[name].result()
+    def create_named_topic(
+        self, name: str, partitions: int = 1, config: dict[str, str] | None = None
+    ) -> None:
+        self.admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[
+            name
+        ].result()
         self._wait_for_partitions(name, partitions)
 
     def delete_topic(self, name: str) -> None:

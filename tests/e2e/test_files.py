@@ -182,6 +182,15 @@ def test_damage_stops_the_run_and_is_named(run, cause):
     assert cause in done.stderr and not done.stdout
 
 
+@pytest.mark.parametrize("content", ["", "\n", "[]", "id,ts,label\n"])
+def test_an_empty_file_of_labels_does_not_pass_for_silence(hindsight, content):
+    monitor = {"name": "m", "threshold": 0.5, "labels": {"horizon": "1d", "silence": "negative"}}
+    flags = ["--config", hindsight.write("c.yaml", {"monitors": [monitor]})]
+    flags += ["--predictions", hindsight.write("p", "id,ts,score\n1,2026-01-01,0.9\n")]
+    done = hindsight.run("replay", *flags, "--labels", hindsight.write("l", content), status=1)
+    assert "holds no label" in done.stderr and not done.stdout
+
+
 def test_rejects_lead_the_report_with_their_line(run):
     content = "title\n" + HEAD + '1,2026-01-01,0.9,1,"a\nb"\n2,2026-01-01,high,1,x\n'
     assert "data:5: bad_score" in "".join(run(content).stdout.splitlines()[:3])

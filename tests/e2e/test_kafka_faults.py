@@ -1,12 +1,14 @@
 """After each fault the report is that of an undisturbed run, or says what was lost."""
 
+import json
 import random
 import signal
 import time
 
 import pytest
-from fixtures_pipeline import days_ago, view_of
+from fixtures_pipeline import days_ago, seconds_of, view_of
 from kafka_broker import EmbeddedBroker
+from processes import wait_for
 
 
 def lost(daemon, **labels):
@@ -73,12 +75,13 @@ def test_a_recreated_topic_is_read_from_its_beginning(
 
 @pytest.mark.parametrize("frozen", [False, True], ids=["stopped", "frozen"])
 def test_labels_lost_to_retention_are_counted_and_never_pass_as_silence(
-    kafka, pipeline, serve, frozen
+    kafka, pipeline, serve, hindsight, frozen
 ):
     def label(days, number):
         return {"id": number, "ts": days_ago(days), "label": 1}
 
     pipeline.monitor["labels"]["grace"] = "60d"
+    pipeline.monitor["windows"] = ["24h", "all"]
     topic = pipeline.topics["labels"]
     ages = [30] * 10 + [6] * 10 + [1] * 10
     events = [{"id": i, "ts": days_ago(age), "score": 0.1} for i, age in enumerate(ages)]
@@ -102,6 +105,19 @@ def test_labels_lost_to_retention_are_counted_and_never_pass_as_silence(
     # Only the rows six days old could have had one of the lost labels.
     assert (view["fn"], view["unlabelled"], view["tn"]) == (2, 8, 20)
     assert lost(daemon, stream="labels") == 3
+    assert view["notes"][0].startswith(f"Up to 3 labels were lost from the topic {topic} after ")
+    assert "silence is unknown" in view["notes"][1]
+    (monitor,) = daemon.report()["monitors"]
+    assert view["notes"][0] in monitor["warnings"]
+    assert "notes" not in view_of(monitor, "24h")
+
+    daemon.stop()
+    from_the_warehouse = [label(5.95, 10), *(label(5, n) for n in (11, 12, 13)), label(3, 14)]
+    labels = hindsight.write("labels.jsonl", from_the_warehouse)
+    hindsight.run("import", "--config", daemon.config_file, "--labels", labels)
+    daemon.start()
+    view = view_of(daemon.report()["monitors"][0])
+    assert (view["fn"], view["unlabelled"], view["tn"], view.get("notes")) == (5, 0, 25, None)
 
 
 def test_silence_is_unknown_before_the_oldest_label_of_a_trimmed_topic(kafka, pipeline, serve):
@@ -115,6 +131,94 @@ def test_silence_is_unknown_before_the_oldest_label_of_a_trimmed_topic(kafka, pi
     view = view_of(daemon.report()["monitors"][0])
     assert (view["fn"], view["unlabelled"], view["tn"]) == (1, 2, 2)
     assert not lost(daemon)
+
+
+def test_a_gap_between_an_import_and_one_partition_is_a_loss(
+    kafka, pipeline, new_daemon, hindsight
+):
+    def label(days, number):
+        return {"id": number, "ts": days_ago(days), "label": 1}
+
+    daemon = new_daemon()
+    daemon.configure({**pipeline.config, "kafka": {"brokers": kafka.address}})
+    imported = hindsight.write("labels.jsonl", [label(7, 0)])
+    hindsight.run("import", "--config", daemon.config_file, "--labels", imported)
+    pipeline.send("predictions", [{"id": i, "ts": days_ago(9), "score": 0.1} for i in range(5)])
+    for partition, labels in enumerate([[label(8, 0), label(7.5, 1)], [label(5, 2), label(3, 3)]]):
+        pipeline.send("labels", labels, partition=partition)
+        kafka.trim(pipeline.topics["labels"], partition, before=1)
+    daemon.start()
+    view = view_of(daemon.report()["monitors"][0])
+    assert (view["fn"], view["unlabelled"], view["tn"]) == (3, 2, 0)
+
+
+def test_a_log_that_has_lost_its_tail_leaves_only_the_rows_since_in_doubt(kafka, pipeline, serve):
+    """To a client, truncation is a topic that holds its old records and then other ones."""
+    pipeline.monitor["labels"] |= {"horizon": "2d", "grace": "60d"}
+    topic = pipeline.monitor["labels"]["topic"] = kafka.create_topic("labels")
+    ages = [20] * 3 + [4] * 3 + [1] * 3
+    events = [{"id": i, "ts": days_ago(age), "score": 0.1} for i, age in enumerate(ages)]
+    labels = [{"id": i, "ts": events[i]["ts"] + 1, "label": 1} for i in (0, 3, 4)]
+    pipeline.send("predictions", events)
+    kafka.send(topic, labels)
+    daemon = serve(pipeline.config)
+    daemon.report()
+    daemon.stop()
+    kafka.delete_topic(topic)
+    kafka.create_named_topic(topic)
+    kafka.send(topic, labels[:2])
+    daemon.start()
+    (monitor,) = daemon.report()["monitors"]
+    view = view_of(monitor)
+    assert (view["fn"], view["unlabelled"], view["tn"]) == (3, 4, 2)
+    assert (monitor["labels"]["duplicate"], lost(daemon)) == (2, 1)
+
+
+def test_compaction_past_the_saved_offset_is_no_loss(kafka, pipeline, serve):
+    eager = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+    topic = pipeline.monitor["labels"]["topic"] = pipeline.topics["labels"] + "-compacted"
+    kafka.create_named_topic(topic, config=eager)
+    producer = kafka.producer()
+
+    def send(number, value, days):
+        label = {"id": number, "ts": days_ago(days), "label": value}
+        producer.produce(topic, json.dumps(label), key=str(number))
+        producer.flush(60)
+        time.sleep(0.01)  # So that the next one starts a segment.
+
+    pipeline.send("predictions", [{"id": i, "ts": days_ago(3), "score": 0.9} for i in range(2)])
+    send(0, 0, days=2)
+    daemon = serve(pipeline.config)
+    daemon.report()
+    daemon.stop()
+    for number, value, days in [(0, 0, 1.5), (0, 1, 1), (1, 0, 1)]:
+        send(number, value, days)
+    wait_for(lambda: kafka.read(topic, 1)[0].offset() == 2, "compaction")
+    daemon.start()
+    (monitor,) = daemon.report()["monitors"]
+    assert (view_of(monitor)["tp"], view_of(monitor)["fp"], monitor["losses"]) == (1, 1, [])
+
+
+def test_a_deleted_topic_stops_only_the_clock_of_its_own_monitor(kafka, pipeline, serve):
+    doomed = kafka.create_topic("doomed")
+    labels = pipeline.monitor["labels"] | {"topic": doomed}
+    pipeline.config["monitors"].append({**pipeline.monitor, "name": "stuck", "labels": labels})
+    daemon = serve(pipeline.config)
+    daemon.wait_until_ready()
+    kafka.delete_topic(doomed)
+    daemon.wait_for_log(f"'{doomed}' does not exist")
+    deleted = time.time()
+    pipeline.feed(100)
+    assert daemon.reload()
+
+    def ends():
+        report = json.loads(daemon.get("/api/v1/report").body)
+        times = [view_of(monitor)["to"] for monitor in report["monitors"]]
+        return [seconds_of(each) for each in (*times, report["as_of"])]
+
+    daemon.wait_for(lambda: ends()[0] > deleted + 1, "the sound monitor's clock")
+    assert ends()[1] == ends()[2] < deleted
+    assert daemon.metric("hindsight_clock_lag_seconds") > 1
 
 
 def test_a_different_cluster_is_refused_until_it_is_accepted(pipeline, serve, hindsight):

@@ -64,6 +64,13 @@ def test_a_monitor_that_cannot_catch_up_leaves_the_others_in_the_scrape(kafka, p
     assert daemon.metric("hindsight_recall", monitor="m") is not None
     assert daemon.metric("hindsight_confusion", monitor="stuck") is None
 
+    assert daemon.stop() == 0
+    pipeline.feed(100)
+    daemon.start()
+    of_m = {"monitor": "m", "model": "(acting)", "window": "all", "basis": "observed"}
+    daemon.wait_for_metric("hindsight_confusion", 400, **of_m)
+    assert daemon.metric("hindsight_confusion", monitor="stuck") is None
+
 
 def test_a_bad_file_leaves_the_running_config_in_force(pipeline, daemon):
     raw = copy.deepcopy(pipeline.monitor) | {"score": {"kind": "raw"}}

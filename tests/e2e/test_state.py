@@ -10,7 +10,7 @@ import tarfile
 import pytest
 import saved_state
 import yaml
-from fixtures_pipeline import view_of
+from fixtures_pipeline import seconds_of, view_of
 from processes import wait_for
 
 
@@ -179,7 +179,7 @@ def test_config_changes_keep_all_state_and_say_from_when_they_hold(site, pipelin
     pipeline.feed(300, 9, 5)
     before = view_of(site.report())
     monitor |= {"threshold": 0.9, "slices": ["country"], "features": {"country": "categorical"}}
-    monitor |= {"windows": ["30d", "all"], "labels": monitor["labels"] | {"horizon": "20d"}}
+    monitor |= {"windows": ["24h", "30d", "all"], "labels": monitor["labels"] | {"horizon": "20d"}}
     pipeline.feed(100, 4, 1)
     after = site.report()
 
@@ -188,7 +188,24 @@ def test_config_changes_keep_all_state_and_say_from_when_they_hold(site, pipelin
     view = view_of(after, "30d")
     assert (view["rows"], view["tp"] + view["fp"]) == (400, flagged)
     changed = {change["key"] for change in after["config_changes"]}
-    assert changed == {"threshold", "slices.country", "features.country", "labels.horizon"}
+    assert changed - {"windows.24h"} == {
+        "threshold",
+        "slices.country",
+        "features.country",
+        "labels.horizon",
+    }
+    since = after["config_changes"][0]["complete_from"]
+    assert seconds_of(since) * 1000 == pytest.approx(sent[299]["ts"] + 1, abs=0.01)
+    notes = [f"labels.horizon was 10d until {since}.", f"threshold was 0.5 until {since}."]
+    assert view["notes"] == notes
+    sliced = next(view for view in after["views"] if view["slice"] and view["window"] == "30d")
+    assert f"slices.country is complete only from {since}." in sliced["notes"]
+    assert "notes" not in view_of(after, "24h")
+
+    for threshold in (0.7, 0.8):  # No row is read under the first.
+        monitor["threshold"] = threshold
+        changes = site.report()["config_changes"]
+    assert [change["was"] for change in changes if change["key"] == "threshold"] == ["0.5", "0.9"]
 
     monitor |= {"slices": [], "features": {}, "windows": ["all"]}
     assert view_of(site.report())["rows"] == 400
@@ -197,10 +214,11 @@ def test_config_changes_keep_all_state_and_say_from_when_they_hold(site, pipelin
 @pytest.mark.parametrize("key, value", [("kind", "raw"), ("direction", "lower")])
 def test_a_change_that_cannot_be_honoured_names_its_key(site, pipeline, key, value):
     site.load(*pipeline.make(100))
-    before = site.info()
+    before = site.files()
     pipeline.monitor["score"] = {key: value}
     assert f"score.{key}" in site.run("serve", status=2).stderr
-    assert site.info() == before
+    assert site.files() == before
+    assert site.daemon.state_dir.stat().st_mode & 0o777 == 0o700
 
 
 def test_too_little_memory_is_refused_with_a_figure_that_is_enough(site, pipeline):

@@ -131,6 +131,38 @@ TEST(EngineConfigTest, ARemovedMonitorComesBackWhole) {
   EXPECT_EQ(Positives(*driver.At(kStart + kHour)), 1);
 }
 
+TEST(EngineConfigTest, ARemovedMonitorsRowsGoAWeekAfterItsLastHorizon) {
+  EngineDriver driver;
+  driver.Feed({Scored{"early", kStart - 20 * kDay}, Scored{"1", kStart}, Labelled{"x", kStart}});
+  Must(driver.engine().Reconfigure({}));
+  Must(driver.engine().Advance(kStart + 17 * kDay));
+  EXPECT_EQ(driver.engine().expiries().front().before, kNever);
+  Must(driver.engine().Advance(kStart + 18 * kDay));
+  EXPECT_GT(driver.engine().expiries().front().before, kStart);
+
+  // Back in the config, it cannot match the label that it missed, so that silence is no negative.
+  Must(driver.Reconfigure(PlainMonitor()));
+  driver.Feed({Labelled{"1", kStart + kDay}, Scored{"2", kStart + kDay}});
+  const auto snapshot = driver.At(kStart + 18 * kDay);
+  EXPECT_EQ(Rows(*snapshot), 3);
+  EXPECT_EQ(RowsWhere(*snapshot, {"default"}, {}, [](Stratum s) { return s.doubtful; }), 1);
+}
+
+TEST(EngineLossTest, ImportedLabelsMendALossOnlyForRowsThatAreKept) {
+  EngineDriver driver;
+  driver.Feed({Scored{"gone", kStart + 12 * kDay}, Scored{"kept", kStart + 19 * kDay}});
+  const Loss loss{EventKind::kLabel, "labels", 5, kStart + 20 * kDay, kStart + 21 * kDay};
+  driver.engine().RecordLoss(0, loss);
+  const auto doubtful = [&] {
+    return RowsWhere(*driver.At(kStart + 27 * kDay), {"default"}, {},
+                     [](Stratum s) { return s.doubtful; });
+  };
+  driver.engine().RecordImportedLabels(0, {loss.from + kHour, loss.to});
+  EXPECT_EQ(doubtful(), 2);
+  driver.engine().RecordImportedLabels(0, {loss.from, loss.to});
+  EXPECT_EQ(doubtful(), 1);
+}
+
 TEST(EngineLossTest, RowsWhoseLabelsMayBeLostAreDoubtful) {
   EngineDriver driver;
   driver.engine().RecordTrimmedLabels(0, kStart + kHour);
