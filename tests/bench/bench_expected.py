@@ -10,19 +10,16 @@ import os
 import subprocess
 import sys
 import tempfile
-import venv
 from pathlib import Path
 from statistics import mean
 
+import peers
+from costs import BINARY, ROOT
 from sklearn import metrics
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-BINARY = ROOT / os.environ.get("HINDSIGHT_BINARY", "build/hindsight")
 DATA = (
     ROOT / os.environ.get("HINDSIGHT_SHARED", "../shared") / "data/scores_census_employment.csv.gz"
 )
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hindsight"
 CHUNK_ROWS = 5000
 PEER_NAMES = {"auc": "roc_auc"} | {key: key for key in ("accuracy", "precision", "recall", "f1")}
 
@@ -30,14 +27,10 @@ Rows = list[dict[str, str]]
 
 
 def by_nannyml() -> dict[str, list[float]]:
-    python = CACHE / "nannyml/bin/python"
-    if not python.exists():
-        venv.create(CACHE / "nannyml", with_pip=True)
-    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"]
-    subprocess.run([python, *install, HERE / "nannyml_requirements.txt"], check=True)
-    command = [python, HERE / "nannyml_peer.py", DATA, str(CHUNK_ROWS), *PEER_NAMES.values()]
-    environment = {**os.environ, "NML_DISABLE_USAGE_LOGGING": "1"}
-    found = json.loads(subprocess.check_output(list(map(str, command)), env=environment))
+    command = [*peers.python_with("nannyml"), peers.HERE / "nannyml_expected.py"]
+    found = json.loads(
+        subprocess.check_output([*command, DATA, str(CHUNK_ROWS), *PEER_NAMES.values()])
+    )
     return {key: found[name] for key, name in PEER_NAMES.items()}
 
 

@@ -6,26 +6,23 @@ whole process, from its start to its last save.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 import yaml
+from costs import BINARY, ROOT, Command, Cost, catch_up, run
 
-ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests/e2e"))
 
 from daemon_process import Daemon  # noqa: E402
 from kafka_broker import ApacheKafka  # noqa: E402
 
-BINARY = ROOT / os.environ.get("HINDSIGHT_BINARY", "build/hindsight")
 SPAN_MS = 29 * 86_400_000
 END_MS = int(time.time() * 1000) - 3_600_000
 CHUNK = 50_000
@@ -74,32 +71,9 @@ def config(stem: str = "") -> dict[str, object]:
     return {"memory": "256MiB", "monitors": [monitor]}
 
 
-@dataclass
-class Cost:
-    cpu_seconds: float
-    peak_mib: int
-
-
-def cost_of(process: subprocess.Popen[bytes]) -> Cost:
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, process.args
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10)
-
-
-def run(arguments: list[str | Path], chunks: Iterable[bytes]) -> Cost:
-    process = subprocess.Popen(
-        [BINARY, *arguments], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
-    )
-    assert process.stdin
-    with process.stdin:
-        process.stdin.writelines(chunks)
-    return cost_of(process)
-
-
 def show(what: str, rows: int, events: int, cost: Cost, note: str = "") -> None:
-    rate = events / cost.cpu_seconds / 1e6
-    print(f"| {what} | {rows / 1e6:g}M | {rate:.2f}M | {cost.peak_mib} | {note} |", flush=True)
+    rate = events / cost.cpu / 1e6
+    print(f"| {what} | {rows / 1e6:g}M | {rate:.2f}M | {cost.peak_mib:.0f} | {note} |", flush=True)
 
 
 def bytes_a_row(state: Path, rows: int) -> str:
@@ -111,24 +85,15 @@ def measure_files(folder: Path, rows: int, steps: list[str]) -> None:
     file = folder / "config.yaml"
     file.write_text(yaml.safe_dump(config() | {"state_dir": str(folder / "state")}))
     if "replay" in steps:
-        arguments: list[str | Path] = ["replay", "--config", file, "--format", "json"]
-        show("replay", rows, rows, run([*arguments, "--predictions", "-"], predictions(rows)))
+        replay: Command = [BINARY, "replay", "--config", file, "--format", "json"]
+        cost, _ = run([*replay, "--predictions", "-"], predictions(rows))
+        show("replay", rows, rows, cost)
     if "import" in steps:
-        cost = run(["import", "--config", file, "--predictions", "-"], predictions(rows))
+        cost, _ = run([BINARY, "import", "--config", file, "--predictions", "-"], predictions(rows))
         show("import, predictions", rows, rows, cost, bytes_a_row(folder / "state", rows))
         count = min(rows // 2, 1_000_000)
-        cost = run(["import", "--config", file, "--labels", "-"], labels(count, rows))
+        cost, _ = run([BINARY, "import", "--config", file, "--labels", "-"], labels(count, rows))
         show("import, labels", rows, count, cost)
-
-
-def serve_until_ready(daemon: Daemon) -> tuple[Cost, float]:
-    started = time.monotonic()
-    daemon.start()
-    daemon.wait_for(lambda: daemon.get("/readyz").status == 200, "it to be ready", 3600)
-    seconds = time.monotonic() - started
-    assert daemon.get("/api/v1/report").status == 200
-    daemon.process.terminate()
-    return cost_of(daemon.process), seconds
 
 
 def measure_daemon(kafka: ApacheKafka, folder: Path, rows: int) -> None:
@@ -145,12 +110,12 @@ def measure_daemon(kafka: ApacheKafka, folder: Path, rows: int) -> None:
     daemon.configure(config(str(rows)) | {"kafka": {"brokers": kafka.address}})
     try:
         send("predictions", predictions(rows))
-        cost, _ = serve_until_ready(daemon)
+        cost = catch_up(daemon)
         show("serve, predictions", rows, rows, cost, bytes_a_row(daemon.state_dir, rows))
-        _, restart = serve_until_ready(daemon)
+        restart = catch_up(daemon).wall
         count = min(rows // 2, 2_000_000)
         send("labels", labels(count, rows))
-        cost, _ = serve_until_ready(daemon)
+        cost = catch_up(daemon)
         show("serve, labels", rows, count, cost, f"a restart is ready in {restart:.1f} s")
     finally:
         daemon.stop()

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# Prints the folder that holds Apache Kafka's jars, fetching them with Maven the first time.
+# Usage: fetch.sh [POM]
+#
+# Prints the folder that holds the jars of Apache Kafka, or of POM, fetching them the first time.
 set -euo pipefail
 
-pom=$(dirname "$(realpath "$0")")/pom.xml
+pom=${1:-$(dirname "$(realpath "$0")")/pom.xml}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/hindsight
 jars=$cache/kafka-$(sha256sum <"$pom" | cut -c1-12)
 
