@@ -1,8 +1,12 @@
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "daemon/cli/draft_flags.h"
@@ -16,7 +20,7 @@ struct InitOptions {
   std::vector<std::string> predictions;
   std::vector<std::string> labels;
   std::string predictions_topic;
-  std::string labels_topic;
+  std::vector<std::string> labels_topics;
   std::string topic_format;
   std::vector<std::string> properties;
   std::string name = "classifier";
@@ -27,6 +31,33 @@ struct InitOptions {
   DialectFlags dialect;
 };
 
+bool FitsSourceName(char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; }
+
+// The sources that arguments of the form SOURCE=FILE name, if any do.
+void NameFileSources(const std::vector<std::string>& arguments, std::vector<LabelSource>& sources) {
+  std::vector<LabelSource> named;
+  for (const std::string& argument : arguments) {
+    const std::string name = argument.substr(0, argument.find('='));
+    std::error_code ignored;
+    if (name.empty() || name == argument || !std::ranges::all_of(name, FitsSourceName) ||
+        std::filesystem::exists(argument, ignored))
+      continue;
+    if (std::ranges::count(named, name, &LabelSource::name) == 0) named.emplace_back().name = name;
+  }
+  if (!named.empty()) sources = std::move(named);
+}
+
+void NameTopicSources(const std::vector<std::string>& topics, std::vector<LabelSource>& sources) {
+  sources.resize(std::max<size_t>(topics.size(), 1));
+  for (size_t place = 0; place < sources.size(); ++place) {
+    LabelSource& source = sources[place];
+    source.topic = topics.empty() ? "labels" : topics[place];
+    if (sources.size() == 1) continue;
+    source.name = source.topic;
+    std::ranges::replace_if(source.name, std::not_fn(FitsSourceName), '_');
+  }
+}
+
 absl::StatusOr<std::unique_ptr<EventSupply>> InitTopics(InitOptions& o, MonitorSettings& monitor) {
   for (const std::string& property : o.properties) {
     const size_t equals = property.find('=');
@@ -36,7 +67,16 @@ absl::StatusOr<std::unique_ptr<EventSupply>> InitTopics(InitOptions& o, MonitorS
   if (!o.brokers.empty()) o.process.kafka.brokers = o.brokers;
   if (!o.topic_format.empty()) o.hints.reading["format"] = o.topic_format;
   monitor.predictions.topic = o.predictions_topic.empty() ? "predictions" : o.predictions_topic;
-  monitor.labels.sources.front().topic = o.labels_topic.empty() ? "labels" : o.labels_topic;
+  NameTopicSources(o.labels_topics, monitor.labels.sources);
+  RegistrySettings& registry = o.process.schema_registry;
+  if (!registry.username.empty()) {
+    const char* password = std::getenv(kRegistryPasswordVariable);
+    if (password == nullptr) {
+      return absl::InvalidArgumentError(
+          fmt::format("--registry-user needs its password in ${}", kRegistryPasswordVariable));
+    }
+    registry.password = password;
+  }
   return SupplyFromTopics(o.process);
 }
 
@@ -59,6 +99,7 @@ absl::Status RunInit(InitOptions o) {
   }
   o.hints.reading = o.dialect.Given();
   MonitorSettings start;
+  NameFileSources(o.labels, start.labels.sources);
   ASSIGN_OR_RETURN(const auto supply,
                    topics ? InitTopics(o, start) : SupplyFromFiles(o.predictions, o.labels));
   start.name = o.name;
@@ -78,13 +119,16 @@ Command InitCommand() {
   const std::vector<Flag> own = {
       {"table", "Files whose rows hold both a score and a label", &o.tables},
       {"--predictions", "Files of predictions", &o.predictions},
-      {"--labels", "Files of labels", &o.labels},
+      {"--labels", "Files of labels; SOURCE=FILE for each of several sources", &o.labels},
       {"--brokers", "Sample topics of this Kafka cluster (default: localhost:9092)", &o.brokers},
       {"--predictions-topic", "The topic of predictions (default: predictions)",
        &o.predictions_topic},
-      {"--labels-topic", "The topic of labels (default: labels)", &o.labels_topic},
-      {"--topic-format", "Of both topics", &o.topic_format, false, {"json", "avro", "protobuf"}},
+      {"--labels-topic", "The topic of labels, or one for each source (default: labels)",
+       &o.labels_topics},
+      {"--topic-format", "Of the topics", &o.topic_format, false, {"json", "avro", "protobuf"}},
       {"--schema-registry", "Its address, for Avro and Protobuf", &o.process.schema_registry.url},
+      {"--registry-user", "Who logs in to it, with the password in $REGISTRY_PASSWORD",
+       &o.process.schema_registry.username},
       {"--property", "KEY=VALUE for librdkafka; secrets are left out of the draft", &o.properties},
       {"--name", "Of the monitor", &o.name},
       {"--output", "A new file to write, in place of standard output", &o.output}};

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "lib/base/text.h"
 
@@ -114,9 +115,10 @@ absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, const
     return absl::OkStatus();
   }
   if (stream.json) {
-    if (all_utf8_ && !text_->IsUtf8(record.text)) {
-      all_utf8_ = false;
-      warnings_.emplace_back(text_->EncodingError(record.line).message());
+    if (!text_->IsUtf8(record.text)) {
+      absl::Status error = text_->EncodingError(record.line);
+      if (stream.json->ComparesForeignText({record.text})) return error;
+      if (std::exchange(all_utf8_, false)) warnings_.emplace_back(error.message());
     }
     return stream.json->Decode(
         {.value = record.text, .timestamp = stream.timestamp, .origin = origin}, batch);

@@ -71,8 +71,11 @@ class JsonExtent {
 // The items of an array, or indented documents one after another, as jq prints them.
 class JsonDocumentsReader final : public RecordReader {
  public:
-  explicit JsonDocumentsReader(TextFile& file) : file_(file) {
-    file.Consume(file.text().size() - WithoutByteOrderMark(file.text()).size());
+  // `documents` is the file's text from the first one on.
+  JsonDocumentsReader(TextFile& file, std::string_view documents) : file_(file) {
+    const std::string_view above = file.text().substr(0, file.text().size() - documents.size());
+    line_ += std::ranges::count(above, '\n');
+    file.Consume(above.size());
   }
 
   absl::StatusOr<bool> Next(FileRecord& record) override {
@@ -138,6 +141,19 @@ bool StartsJsonDocuments(std::string_view head) {
          AfterJsonSpace(head.substr(end)).starts_with('"');
 }
 
+// From the line where an array or an indented document starts, below any title lines.
+std::optional<std::string_view> FindJsonDocuments(std::string_view head) {
+  constexpr int kMostTitleLines = 99;
+  for (int line = 0; line <= kMostTitleLines && !head.empty(); ++line) {
+    if (StartsJsonDocuments(head)) return head;
+    const std::string_view title = head.substr(0, head.find('\n'));
+    // Not a title, but an event, or a row of CSV whose quoted cell may go on with JSON.
+    if (title.find('{') != title.npos || std::ranges::count(title, '"') % 2 == 1) break;
+    head = AfterJsonSpace(head.substr(title.size()));
+  }
+  return std::nullopt;
+}
+
 // One damaged line at the top does not make a file CSV.
 bool HoldsJsonLines(std::string_view head) {
   constexpr int kLinesJudged = 50;
@@ -195,7 +211,8 @@ absl::StatusOr<std::unique_ptr<RecordReader>> OpenJsonRecords(TextFile& file) {
   const std::string_view head = AfterJsonSpace(WithoutByteOrderMark(file.text()));
   // UTF-16, workbooks and Parquet all have a zero among their first bytes.
   if (head.substr(0, 16).find('\0') != head.npos) return file.EncodingError(1);
-  if (StartsJsonDocuments(head)) return std::make_unique<JsonDocumentsReader>(file);
+  if (const auto documents = FindJsonDocuments(head))
+    return std::make_unique<JsonDocumentsReader>(file, *documents);
   if (HoldsJsonLines(head)) return std::make_unique<JsonLinesReader>(file);
   return nullptr;
 }

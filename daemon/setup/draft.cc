@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "daemon/files/wall_time.h"
 #include "daemon/setup/guess.h"
@@ -46,20 +47,27 @@ bool AllTimesRead(const FieldProfile& field, size_t events) {
          field.latest != kNever && field.latest <= WallTime() && !HoldsSpreadsheetDays(field);
 }
 
+// A label source, and what its sample holds.
+struct SourceSample {
+  LabelSource& source;
+  const StreamProfile& profile;
+  std::string key;
+  const FieldProfile* label = nullptr;
+};
+
 class Drafter {
  public:
-  Drafter(const StreamProfile& predictions, const StreamProfile& labels, DraftInputs inputs,
+  Drafter(const StreamProfile& predictions, std::vector<SourceSample> sources, DraftInputs inputs,
           const DraftHints& hints, MonitorDraft& draft)
       : predictions_(predictions),
-        labels_(labels),
+        sources_(std::move(sources)),
         inputs_(inputs),
         hints_(hints),
         draft_(draft),
-        monitor_(draft.monitor),
-        source_(draft.monitor.labels.sources.front()) {}
+        monitor_(draft.monitor) {}
 
   absl::Status Run() {
-    RETURN_IF_ERROR(MapLabel());
+    for (SourceSample& sample : sources_) RETURN_IF_ERROR(MapLabel(sample));
     RETURN_IF_ERROR(MapIds());
     RETURN_IF_ERROR(MapTimes());
     RETURN_IF_ERROR(MapScores());
@@ -79,18 +87,21 @@ class Drafter {
     return PathOf(field);
   }
 
-  absl::Status MapLabel() {
-    ASSIGN_OR_RETURN(label_, NamedOr(hints_.label, labels_, GuessLabelField(labels_)));
-    if (label_ != nullptr) {
-      source_.label = Take(label_);
+  absl::Status MapLabel(SourceSample& sample) {
+    const StreamProfile& labels = sample.profile;
+    const bool named = sources_.size() == 1 || labels.Find(hints_.label) != nullptr;
+    ASSIGN_OR_RETURN(sample.label,
+                     NamedOr(named ? hints_.label : "", labels, GuessLabelField(labels)));
+    if (sample.label != nullptr) {
+      sample.source.label = Take(sample.label);
     } else if (one_table()) {
-      return NoSuchField("cannot tell which field is the label: name it with --label", labels_);
-    } else if (labels_.events() == 0) {
-      Note("labels.fields.label", "there was no label to look at, so these are the defaults",
+      return NoSuchField("cannot tell which field is the label: name it with --label", labels);
+    } else if (labels.events() == 0) {
+      Note(sample.key + ".fields.label", "there was no label to look at, so these are the defaults",
            kDecide);
     } else {
-      source_.every_event_is = true;
-      Note("labels.every_event_is",
+      sample.source.every_event_is = true;
+      Note(sample.key + ".every_event_is",
            "no field looks like a label; if one is, put it under `fields` in place of this",
            kDecide);
     }
@@ -98,25 +109,34 @@ class Drafter {
   }
 
   absl::Status MapIds() {
-    auto [of_prediction, of_label] =
-        GuessIdFields(predictions_, labels_.events() > 0 ? labels_ : predictions_);
+    const StreamProfile& most = std::ranges::max_element(sources_, {}, [](const SourceSample& s) {
+                                  return s.profile.events();
+                                })->profile;
     // A table needs no id, and a wrong one would merge its rows.
-    if (one_table()) of_prediction = of_label = predictions_.Find("id");
-    ASSIGN_OR_RETURN(of_prediction, NamedOr(hints_.id, predictions_, of_prediction));
-    if (!hints_.id.empty() && labels_.Find(hints_.id) != nullptr)
-      of_label = labels_.Find(hints_.id);
-    if (of_prediction == nullptr && !one_table()) {
+    const FieldProfile* guess =
+        one_table() ? predictions_.Find("id")
+                    : GuessIdFields(predictions_, most.events() > 0 ? most : predictions_).first;
+    ASSIGN_OR_RETURN(const FieldProfile* id, NamedOr(hints_.id, predictions_, guess));
+    if (id == nullptr && !one_table()) {
       return NoSuchField("cannot tell which field joins labels to predictions: name it with --id",
                          predictions_);
     }
-    monitor_.predictions.id = source_.id = {};
-    if (of_prediction == nullptr) {
+    if (id == nullptr) {
+      monitor_.predictions.id = sources_.front().source.id = {};
       Note("predictions.fields.id", "each row stands alone");
       return absl::OkStatus();
     }
-    monitor_.predictions.id = {Take(of_prediction)};
-    source_.id = {PathOf(of_label == nullptr ? of_prediction : of_label)};
-    if (of_prediction->distinct.size() < of_prediction->present) {
+    monitor_.predictions.id = {Take(id)};
+    for (const SourceSample& sample : sources_) {
+      const FieldProfile* own = one_table() ? id : sample.profile.Find(hints_.id);
+      if (own == nullptr) own = GuessIdFields(predictions_, sample.profile, id).second;
+      sample.source.id = {PathOf(own == nullptr ? id : own)};
+    }
+    if (monitor_.predictions.envelope == Envelope::kKserve) {
+      Note("predictions.fields.id",
+           "the rows of one response are ID:0, ID:1 and so on, and labels must name them so",
+           kDecide);
+    } else if (id->distinct.size() < id->present) {
       Note("predictions.fields.id", "some ids repeat, and count once for each model");
     }
     return absl::OkStatus();
@@ -125,16 +145,20 @@ class Drafter {
   absl::Status MapTimes() {
     ASSIGN_OR_RETURN(const FieldProfile* time,
                      NamedOr(hints_.time, predictions_, GuessTimeField(predictions_)));
-    const FieldProfile* label_time = nullptr;
-    if (!one_table() || time != nullptr)
-      label_time = GuessTimeField(labels_, one_table() ? time : nullptr);
     draft_.times_are_clean = time != nullptr && AllTimesRead(*time, predictions_.events());
     MapTime("predictions", time, monitor_.predictions);
-    if (labels_.events() > 0) MapTime("labels", label_time, source_);
+    for (const SourceSample& sample : sources_) {
+      const FieldProfile* label_time = nullptr;
+      if (!one_table() || time != nullptr)
+        label_time = GuessTimeField(sample.profile, one_table() ? time : nullptr);
+      if (sample.profile.events() > 0) MapTime(sample.key, label_time, sample.source);
+    }
     return absl::OkStatus();
   }
 
   void MapTime(const std::string& key, const FieldProfile* field, StreamSettings& stream) {
+    if (field == nullptr && stream.envelope != Envelope::kNone)
+      return Note(key + ".fields.time", "no event has this field, so the envelope's time is used");
     stream.time = Take(field);
     if (field == nullptr && inputs_ == DraftInputs::kTopics) stream.time = "$timestamp";
     if (field == nullptr) {
@@ -162,8 +186,9 @@ class Drafter {
       }
       ASSIGN_OR_RETURN(scores.emplace_back(), NamedOr(name, predictions_, nullptr));
     }
+    const SourceSample& first = sources_.front();
     const ClassScores by_class =
-        label_ == nullptr ? ClassScores() : GuessClassScores(predictions_, *label_);
+        first.label == nullptr ? ClassScores() : GuessClassScores(predictions_, *first.label);
     monitor_.classes = hints_.classes;
     if (scores.empty() && by_class.size() > 2) {
       monitor_.classes.clear();
@@ -179,9 +204,9 @@ class Drafter {
         monitor_.predictions.class_scores.push_back(Take(field));
       return absl::OkStatus();
     }
-    MapWords();
+    for (const SourceSample& sample : sources_) MapWords(sample);
     for (const auto& [name, field] : by_class) {
-      if (hints_.scores.empty() && std::ranges::count(source_.positive, NormalWord(name)) > 0)
+      if (hints_.scores.empty() && std::ranges::count(first.source.positive, NormalWord(name)) > 0)
         scores = {field};
     }
     return MapBinaryScores(scores);
@@ -246,12 +271,13 @@ class Drafter {
          kDecide);
   }
 
-  void MapWords() {
-    UnknownWords unknown = SortLabelWords(label_, hints_.positive, hints_.negative, source_);
+  void MapWords(const SourceSample& sample) {
+    UnknownWords unknown =
+        SortLabelWords(sample.label, hints_.positive, hints_.negative, sample.source);
     if (unknown.words.empty()) return;
     unknown.words.resize(std::min(unknown.words.size(), kMostProposedFields));
     const std::string words = YamlList(unknown.words);
-    Note("labels.positive",
+    Note(sample.key + ".positive",
          fmt::format("the labels {} are in no list, and will be rejected", words), kDecide);
     if (!unknown.stray)
       Doubt(fmt::format(
@@ -265,6 +291,14 @@ class Drafter {
     if (model != nullptr && monitor_.predictions.model_scores.empty())
       monitor_.predictions.model = Take(model);
     if (model != nullptr) monitor_.predictions.acting = Take(predictions_.Find("acting"));
+    if (const FieldProfile* type = predictions_.Find("type");
+        monitor_.predictions.envelope == Envelope::kCloudEvents && type != nullptr &&
+        type->distinct.size() > 1) {
+      Take(type);
+      Note("predictions.envelope",
+           "the events are of several types; give each stream its own, as `filter: {type: [TYPE]}`",
+           kDecide);
+    }
     monitor_.predictions.amount = PathOf(GuessAmountField(predictions_));
     for (const std::string& name : hints_.slices) {
       ASSIGN_OR_RETURN(const FieldProfile* slice, NamedOr(name, predictions_, nullptr));
@@ -279,23 +313,40 @@ class Drafter {
   }
 
   const StreamProfile& predictions_;
-  const StreamProfile& labels_;
+  std::vector<SourceSample> sources_;
   DraftInputs inputs_;
   const DraftHints& hints_;
   MonitorDraft& draft_;
   MonitorSettings& monitor_;
-  LabelSource& source_;
-  const FieldProfile* label_ = nullptr;
   FieldList taken_;
 };
 
+// Sets the envelope of `stream`, which is the monitor's `choice`, and looks inside it.
+absl::StatusOr<StreamProfile> ProfileInsideEnvelope(EventSupply& supply,
+                                                    const MonitorSettings& monitor,
+                                                    StreamChoice choice, StreamSettings& stream) {
+  ASSIGN_OR_RETURN(StreamProfile outside, supply.Profile(monitor, choice));
+  stream.envelope = GuessEnvelope(outside);
+  // Labels that share KServe's topic are CloudEvents of their own.
+  if (choice.label_source && stream.envelope == Envelope::kKserve)
+    stream.envelope = Envelope::kCloudEvents;
+  if (stream.envelope == Envelope::kNone) return outside;
+  return supply.Profile(monitor, choice);
+}
+
 }  // namespace
+
+std::string KeyOfSource(const MonitorSettings& monitor, const LabelSource& source) {
+  const bool unnamed = monitor.labels.sources.size() == 1 && source.name == LabelSource().name;
+  return unnamed ? "labels" : "labels.sources." + source.name;
+}
 
 absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& supply,
                                           DraftInputs inputs, const DraftHints& hints) {
   MonitorDraft draft{.monitor = std::move(start), .reading = hints.reading};
   RETURN_IF_ERROR(OverrideReading(hints.reading, draft.monitor));
-  ASSIGN_OR_RETURN(const StreamProfile predictions, supply.Profile(draft.monitor, {}));
+  ASSIGN_OR_RETURN(const StreamProfile predictions,
+                   ProfileInsideEnvelope(supply, draft.monitor, {}, draft.monitor.predictions));
   if (predictions.fields().empty()) {
     return absl::FailedPreconditionError(
         inputs == DraftInputs::kTopics
@@ -303,11 +354,20 @@ absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& su
               "--topic-format and --schema-registry"
             : "no row of the predictions can be read");
   }
-  std::optional<StreamProfile> labels;
-  if (inputs != DraftInputs::kOneTable) {
-    ASSIGN_OR_RETURN(labels, supply.Profile(draft.monitor, {0}));
+  std::deque<StreamProfile> labels;
+  std::vector<SourceSample> samples;
+  for (LabelSource& source : draft.monitor.labels.sources) {
+    if (inputs == DraftInputs::kOneTable) {
+      source.envelope = draft.monitor.predictions.envelope;
+    } else {
+      ASSIGN_OR_RETURN(StreamProfile profile,
+                       ProfileInsideEnvelope(supply, draft.monitor, {samples.size()}, source));
+      labels.push_back(std::move(profile));
+    }
+    samples.push_back(
+        {source, labels.empty() ? predictions : labels.back(), KeyOfSource(draft.monitor, source)});
   }
-  RETURN_IF_ERROR(Drafter(predictions, labels ? *labels : predictions, inputs, hints, draft).Run());
+  RETURN_IF_ERROR(Drafter(predictions, std::move(samples), inputs, hints, draft).Run());
   return draft;
 }
 

@@ -48,7 +48,10 @@ struct MonitorDraft {
 
 enum class DraftInputs { kOneTable, kFiles, kTopics };
 
-// Maps the fields. `start` has the monitor's name and topics.
+// Where the source's keys stand in a draft: `labels`, or `labels.sources.NAME`.
+std::string KeyOfSource(const MonitorSettings& monitor, const LabelSource& source);
+
+// Maps the fields. `start` has the monitor's name, label sources and topics.
 absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& supply,
                                           DraftInputs inputs, const DraftHints& hints);
 
@@ -57,6 +60,9 @@ void ProposeLabelRules(EventSupply& supply, MonitorDraft& draft);
 
 // The value of `predictions.fields.score`.
 std::string ScoreFieldsText(const PredictionStream& stream);
+
+// Where a draft, and `init` itself, find the schema registry's password.
+inline constexpr const char* kRegistryPasswordVariable = "REGISTRY_PASSWORD";
 
 // A commented config. `process` gives the keys above `monitors`.
 std::string RenderDraft(const Settings& process, const MonitorDraft& draft);

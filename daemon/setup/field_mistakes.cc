@@ -36,7 +36,7 @@ MappedPaths PathsOfPredictions(const MonitorSettings& monitor) {
 
 void FindAbsentFields(const std::string& noun, const StreamSettings& stream, MappedPaths mapped,
                       const StreamProfile& profile, std::vector<Mistake>& mistakes) {
-  if (stream.envelope != Envelope::kNone) return;  // The profile has the paths from outside it.
+  if (stream.envelope == Envelope::kKserve) return;  // Its outputs are not profiled.
   for (const FieldPath& path : stream.id) mapped.emplace_back("fields.id", path);
   mapped.emplace_back("fields.time", stream.time);
   const std::vector<std::string> paths = profile.paths();
@@ -44,8 +44,10 @@ void FindAbsentFields(const std::string& noun, const StreamSettings& stream, Map
     const auto below = [prefix = path + "."](const std::string& other) {
       return other.starts_with(prefix);
     };
-    if (path.empty() || path.starts_with('$') || profile.Find(path) != nullptr ||
-        std::ranges::any_of(paths, below))
+    const bool may_be_envelopes =
+        stream.envelope != Envelope::kNone && (key == "fields.time" || path.find('.') != path.npos);
+    if (may_be_envelopes || path.empty() || path.starts_with('$') ||
+        profile.Find(path) != nullptr || std::ranges::any_of(paths, below))
       continue;
     mistakes.push_back(
         {fmt::format("No sampled {} has the field {}, which `{}` names.", noun, YamlText(path),

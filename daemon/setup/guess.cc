@@ -99,6 +99,25 @@ bool HoldsSpreadsheetDays(const FieldProfile& field) {
   return field.numeric() && field.Quantile(0) > kDayOf2000 && field.Quantile(1) < kDayOf2050;
 }
 
+Envelope GuessEnvelope(const StreamProfile& profile) {
+  const auto has = [&](std::string_view path) { return profile.Find(path) != nullptr; };
+  const auto has_below = [&](std::string_view prefix) {
+    return std::ranges::any_of(profile.fields(), [&](const FieldProfile& field) {
+      return field.path.starts_with(prefix);
+    });
+  };
+  if ((has("op") && has_below("after.")) || (has("payload.op") && has_below("payload.after.")))
+    return Envelope::kDebezium;
+  for (const char* path : {"type", "$header.ce_type"}) {
+    if (has(path) && profile.Find(path)->words.contains("org.kubeflow.serving.inference.response"))
+      return Envelope::kKserve;
+  }
+  if (has("outputs.0.shape.0") && has_below("outputs.0.data.")) return Envelope::kKserve;
+  return has("specversion") || has("$header.ce_specversion") || has("$header.ce_type")
+             ? Envelope::kCloudEvents
+             : Envelope::kNone;
+}
+
 const FieldProfile* GuessLabelField(const StreamProfile& profile) {
   return BestField(profile, [](const FieldProfile& field) {
     if (field.words.size() > kMostLabelWords || field.fractions > 0 || IsTimeField(field) ||
@@ -122,8 +141,9 @@ const FieldProfile* GuessModelField(const StreamProfile& profile) {
 
 const FieldProfile* GuessAmountField(const StreamProfile& profile) {
   return BestField(profile, [](const FieldProfile& field) {
-    return field.numeric() && NameTokens(field.path).size() == 1 ? NameMerit(field, " amount amt ")
-                                                                 : 0;
+    // One amount that cannot be read would cost its prediction.
+    const bool sound = field.numeric() && field.numbers.size() + field.nulls == field.present;
+    return sound && NameTokens(field.path).size() == 1 ? NameMerit(field, " amount amt ") : 0;
   });
 }
 
@@ -136,11 +156,13 @@ const FieldProfile* GuessTimeField(const StreamProfile& profile, const FieldProf
 }
 
 std::pair<const FieldProfile*, const FieldProfile*> GuessIdFields(const StreamProfile& predictions,
-                                                                  const StreamProfile& labels) {
+                                                                  const StreamProfile& labels,
+                                                                  const FieldProfile* known) {
   std::pair<const FieldProfile*, const FieldProfile*> best;
   double best_merit = 0;
   const FieldList of_labels = FieldsWhere(labels, {}, CouldBeId);
-  for (const FieldProfile* a : FieldsWhere(predictions, {}, CouldBeId)) {
+  for (const FieldProfile* a :
+       known != nullptr ? FieldList{known} : FieldsWhere(predictions, {}, CouldBeId)) {
     for (const FieldProfile* b : of_labels) {
       const double shared = std::ranges::count_if(
           b->distinct, [&](uint64_t value) { return a->distinct.contains(value); });

@@ -11,6 +11,9 @@ namespace hindsight {
 
 using FieldList = std::vector<const FieldProfile*>;
 
+// From a profile that was taken with the envelope left on.
+Envelope GuessEnvelope(const StreamProfile& profile);
+
 const FieldProfile* GuessLabelField(const StreamProfile& profile);
 const FieldProfile* GuessModelField(const StreamProfile& profile);
 const FieldProfile* GuessAmountField(const StreamProfile& profile);
@@ -21,9 +24,11 @@ const FieldProfile* GuessTimeField(const StreamProfile& profile,
 bool HoldsProbabilities(const FieldProfile& field);
 bool HoldsSpreadsheetDays(const FieldProfile& field);
 
-// Of the predictions and of the labels: the two that share the most values.
-std::pair<const FieldProfile*, const FieldProfile*> GuessIdFields(const StreamProfile& predictions,
-                                                                  const StreamProfile& labels);
+// Of the predictions and of the labels: the two that share the most values. `known` is the
+// predictions' own, once that is settled.
+std::pair<const FieldProfile*, const FieldProfile*> GuessIdFields(
+    const StreamProfile& predictions, const StreamProfile& labels,
+    const FieldProfile* known = nullptr);
 
 // `taken` are the fields that already have a use.
 FieldList GuessScoreFields(const StreamProfile& profile, const FieldList& taken);

@@ -12,6 +12,11 @@ namespace {
 
 std::string YamlField(const FieldPath& path) { return path.empty() ? "null" : YamlText(path); }
 
+std::string EnvelopeName(Envelope envelope) {
+  if (envelope == Envelope::kDebezium) return "debezium";
+  return envelope == Envelope::kKserve ? "kserve" : "cloudevents";
+}
+
 // Writes a monitor's keys, indented by their depth and each under its note.
 class DraftWriter {
  public:
@@ -31,6 +36,7 @@ class DraftWriter {
   void Stream(const std::string& key, const StreamSettings& stream) {
     Key(key);
     if (!stream.topic.empty()) Key(key + ".topic", YamlText(stream.topic));
+    if (stream.envelope != Envelope::kNone) Key(key + ".envelope", EnvelopeName(stream.envelope));
     for (const auto& [name, value] : draft_.reading)
       Key(fmt::format("{}.{}", key, name), YamlText(value));
     if (stream.time_unit == TimeUnit::kExcelDays && !draft_.reading.contains("time_unit"))
@@ -59,19 +65,23 @@ void WriteDraftPredictions(const PredictionStream& stream, DraftWriter& out) {
   if (!stream.amount.empty()) out.Key("predictions.fields.amount", YamlField(stream.amount));
 }
 
+void WriteDraftSource(const MonitorSettings& monitor, const LabelSource& source, DraftWriter& out) {
+  const std::string key = KeyOfSource(monitor, source);
+  out.Stream(key, source);
+  if (source.every_event_is) return out.Key(key + ".every_event_is", "positive");
+  out.Key(key + ".fields.label", YamlField(source.label));
+  if (!monitor.classes.empty()) return;
+  out.Key(key + ".positive", YamlList(source.positive));
+  out.Key(key + ".negative", YamlList(source.negative));
+  if (!source.ignore.empty()) out.Key(key + ".ignore", YamlList(source.ignore), "undecided");
+}
+
 void WriteDraftLabels(const MonitorSettings& monitor, DraftWriter& out) {
-  const LabelSource& source = monitor.labels.sources.front();
-  out.Stream("labels", source);
-  if (source.every_event_is) {
-    out.Key("labels.every_event_is", "positive");
-  } else {
-    out.Key("labels.fields.label", YamlField(source.label));
+  if (KeyOfSource(monitor, monitor.labels.sources.front()) != "labels") {
+    out.Key("labels");
+    out.Key("labels.sources");
   }
-  if (!source.every_event_is && monitor.classes.empty()) {
-    out.Key("labels.positive", YamlList(source.positive));
-    out.Key("labels.negative", YamlList(source.negative));
-    if (!source.ignore.empty()) out.Key("labels.ignore", YamlList(source.ignore), "undecided");
-  }
+  for (const LabelSource& source : monitor.labels.sources) WriteDraftSource(monitor, source, out);
   out.Key("labels.horizon", FormatDuration(monitor.labels.horizon), "a later label does not count");
   const SilenceRule& silence = monitor.labels.silence;
   const std::string passed = silence.passed == Silence::kNegative ? "negative" : "unknown";
@@ -113,6 +123,11 @@ std::string DraftKafka(const Settings& process) {
   }
   if (!process.schema_registry.url.empty()) {
     text += fmt::format("schema_registry:\n  url: {}\n", YamlText(process.schema_registry.url));
+  }
+  if (const std::string& user = process.schema_registry.username;
+      !user.empty() && !process.schema_registry.url.empty()) {
+    text += fmt::format("  username: {}\n  password: ${{{}}}  # from the environment\n",
+                        YamlText(user), kRegistryPasswordVariable);
   }
   return text;
 }

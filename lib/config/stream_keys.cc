@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "lib/config/keys.h"
 
@@ -17,6 +18,12 @@ Shape DelimiterShape(char& mark) {
 }
 
 Shape DecimalMarkShape(char& mark) { return Choice<char>(mark, {{".", '.'}, {",", ','}}); }
+
+Shape ScaleShape(double& scale) {
+  return NumberShape(scale, 0, 100).Then([&scale](const ConfigNode& node) {
+    return scale == std::trunc(scale) ? absl::OkStatus() : node.Expected("a whole number");
+  });
+}
 
 Shape IdShape(std::vector<FieldPath>& id) {
   Shape shape = ListOf(id, kMostFields, FieldShape).Then([&id](const ConfigNode&) {
@@ -110,6 +117,8 @@ std::vector<ConfigKey> ReadingKeys(StreamSettings& s) {
        Optional(s.delimiter, DelimiterShape)},
       {"decimal_mark", "Settles numbers such as 1,234.",
        Optional(s.decimal_mark, DecimalMarkShape)},
+      {"decimal_scales", "Debezium JSON with no schema: by column, a base64 decimal's places.",
+       MapOf(s.decimal_scales, kMostFields, ScaleShape)},
       {"encoding", "Of files, as `iconv -l` names it.", NameShape(s.encoding)},
   };
 }

@@ -31,7 +31,8 @@ struct StreamSettings {
   TimeUnit time_unit = TimeUnit::kByMagnitude;
   std::optional<char> delimiter;
   std::optional<char> decimal_mark;
-  std::string encoding = "UTF-8";  // Of files.
+  std::map<FieldPath, double> decimal_scales;  // Whole. Of Debezium's base64 decimals.
+  std::string encoding = "UTF-8";              // Of files.
 
   std::vector<FieldPath> id = {"id"};  // Several fields make one id. None: the row's position.
   FieldPath time = "ts";

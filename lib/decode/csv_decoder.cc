@@ -51,6 +51,7 @@ CsvDecoder::CsvDecoder(const MonitorSettings& monitor, StreamChoice stream, CsvR
     : table_(std::make_unique<Table>(MakeMapping(monitor, stream), header)) {
   Notation& notation = table_->mapping->notation();
   if (!notation.decimal_mark) notation.decimal_mark = decimal_mark;
+  notation.untyped = true;
   notation.counts_may_be_dates = notation.time_unit == TimeUnit::kByMagnitude;
   for (const MappedField& field : table_->mapping->fields()) {
     if (!table_->columns.Has(field.slot)) {

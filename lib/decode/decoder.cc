@@ -1,6 +1,7 @@
 #include "lib/decode/decoder.h"
 
 #include <fmt/format.h>
+#include <simdjson.h>
 
 #include <utility>
 
@@ -27,6 +28,18 @@ class MappingDecoder : public Decoder {
     mapping_->Refuse(ReasonFor(status), std::string(status.message()), message.origin, kNever,
                      batch);
     return absl::OkStatus();
+  }
+
+  bool ComparesForeignText(const Message& message) override {
+    bool foreign = false;
+    const auto inspect = [&](Row& row) {
+      for (const MappedField& field : mapping_->fields()) {
+        const std::string_view text = row[field.slot].text;
+        foreign |= field.key != "slices" && !simdjson::validate_utf8(text.data(), text.size());
+      }
+    };
+    reader_->Read(message, inspect).IgnoreError();  // Decode counts it.
+    return foreign;
   }
 
   bool needs_headers() const override { return reader_->needs_headers(); }

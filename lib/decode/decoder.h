@@ -46,6 +46,10 @@ class Decoder {
   // and the caller offers the same message again later.
   virtual absl::Status Decode(const Message& message, EventBatch& batch) = 0;
 
+  // Whether the record has bytes that are not UTF-8 in a field whose text is compared with other
+  // text: any mapped one but a slice, whose values need only stay distinct.
+  virtual bool ComparesForeignText(const Message& message) = 0;
+
   // Whether Message::headers is read at all; collecting them has a cost.
   virtual bool needs_headers() const = 0;
 

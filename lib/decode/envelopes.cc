@@ -25,6 +25,7 @@ class EnvelopeReader : public Reader {
 
   absl::Status Read(const Message& message, RowSink sink) override {
     return inner_->Read(message, [&](const Row& whole) {
+      row_.Clear();
       row_.place = whole.place;
       if (Unwrap(whole, row_)) sink(row_);
     });
@@ -62,14 +63,19 @@ class EnvelopeReader : public Reader {
 
 class DebeziumReader : public EnvelopeReader {
  public:
-  DebeziumReader(const FieldTree& mapped, const StreamSettings& stream)
+  DebeziumReader(const FieldTree& mapped, const StreamSettings& stream, Format format)
       : EnvelopeReader(mapped),
+        json_(format == Format::kJson),
         time_(stream.time_unit == TimeUnit::kByMagnitude ? mapped.Find(stream.time) : kUnmapped),
+        wrapper_(At({"payload.op"})),
         operation_(At({"op", "payload.op"})),
         change_time_(At({"source.ts_ms", "payload.source.ts_ms", "ts_ms", "payload.ts_ms"})) {
     for (const FieldPath& path : mapped.paths()) {
       after_.push_back(At({"after." + path, "payload.after." + path, path, "payload." + path}));
       before_.push_back(At({"before." + path, "payload.before." + path, path, "payload." + path}));
+      decimals_.push_back({At({"after." + path + ".scale"}), At({"after." + path + ".value"})});
+      if (const auto scale = stream.decimal_scales.find(path); scale != stream.decimal_scales.end())
+        decimals_.back().stated_scale = static_cast<int64_t>(scale->second);
     }
   }
 
@@ -80,11 +86,33 @@ class DebeziumReader : public EnvelopeReader {
   }
 
  private:
+  // With no schema, a column's scale is either beside its digits or known only to the config.
+  struct DecimalColumn {
+    Places scale;
+    Places digits;
+    std::optional<int64_t> stated_scale;
+  };
+
+  void ReadDecimals(const Row& whole, Row& row) const {
+    for (Slot slot = 1; slot < decimals_.size(); ++slot) {
+      const DecimalColumn& column = decimals_[slot];
+      Value& value = row[slot];
+      if (value.kind == Value::Kind::kText && column.stated_scale) {
+        value = row.Base64Decimal(value.text, *column.stated_scale);
+      } else if (value.kind == Value::Kind::kObject &&
+                 First(whole, column.scale).kind == Value::Kind::kInteger) {
+        value =
+            row.Base64Decimal(First(whole, column.digits).text, First(whole, column.scale).integer);
+      }
+    }
+  }
+
   bool Unwrap(const Row& whole, Row& row) override {
     const std::string_view operation = First(whole, operation_).text;
     if (operation == "t" || operation == "m") return false;  // A truncation, or a message.
     row.deleted = operation == "d";
     Gather(whole, row.deleted ? before_ : after_, row);
+    if (json_ && First(whole, wrapper_).absent()) ReadDecimals(whole, row);
     // A DATE column comes as a count of days, which only its size tells from a timestamp.
     constexpr int64_t kMostDays = 100'000;
     if (Value& time = row[time_]; time.kind == Value::Kind::kInteger && time.integer < kMostDays) {
@@ -99,11 +127,14 @@ class DebeziumReader : public EnvelopeReader {
     return true;
   }
 
+  bool json_;
   Slot time_;
+  Places wrapper_;
   Places operation_;
   Places change_time_;
   std::vector<Places> after_;
   std::vector<Places> before_;
+  std::vector<DecimalColumn> decimals_;
 };
 
 class CloudEventsReader : public EnvelopeReader {
@@ -148,7 +179,7 @@ MadeReader Opened(std::unique_ptr<EnvelopeReader> reader, const ReaderPlan& plan
 }  // namespace
 
 MadeReader MakeDebeziumReader(const ReaderPlan& plan) {
-  return Opened(std::make_unique<DebeziumReader>(*plan.tree, *plan.stream), plan);
+  return Opened(std::make_unique<DebeziumReader>(*plan.tree, *plan.stream, plan.format), plan);
 }
 
 MadeReader MakeCloudEventsReader(const ReaderPlan& plan) {

@@ -71,6 +71,7 @@ class FieldTree {
 
   // From now on the tree takes in each path that a reader meets, up to this many.
   void GrowUpTo(size_t slots);
+  bool growing() const { return most_slots_ > 0; }
 
   const FieldNode& root() const { return nodes_.front(); }
   const std::vector<FieldPath>& paths() const { return paths_; }  // By slot.

@@ -1,4 +1,3 @@
-#include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
@@ -12,12 +11,6 @@
 namespace hindsight {
 namespace {
 
-Value Base64Decimal(std::string_view base64, int64_t scale, Row& row) {
-  std::string unscaled;
-  if (base64.empty() || !absl::Base64Unescape(ToAbsl(base64), &unscaled)) return Value::Object();
-  return row.Decimal(unscaled, scale);
-}
-
 // Kafka Connect sends decimals as base64 and dates as counts of days. Only its schema says so.
 void ApplyConnectSchema(Json schema, Json json, const FieldNode& node, Row& row) {
   constexpr size_t kMostColumns = 4096;  // More than any database allows.
@@ -27,11 +20,11 @@ void ApplyConnectSchema(Json schema, Json json, const FieldNode& node, Row& row)
   if (name == "org.apache.kafka.connect.data.Decimal") {
     if (json.is_string() &&
         absl::SimpleAtoi(ToAbsl(StringOr(schema["parameters"]["scale"])), &number)) {
-      node.Set(row, Base64Decimal(json.get_string().value_unsafe(), number, row));
+      node.Set(row, row.Base64Decimal(json.get_string().value_unsafe(), number));
     }
   } else if (name == "io.debezium.data.VariableScaleDecimal") {
     if (Holds(json["scale"], number)) {
-      node.Set(row, Base64Decimal(StringOr(json["value"]), number, row));
+      node.Set(row, row.Base64Decimal(StringOr(json["value"]), number));
     }
   } else if (name == "io.debezium.time.Date" || name == "org.apache.kafka.connect.data.Date") {
     if (json.get(number) == simdjson::SUCCESS) node.Set(row, Value::Days(number));
@@ -51,8 +44,10 @@ class JsonReader : public Reader {
   explicit JsonReader(const FieldTree& tree)
       : root_(tree.root()),
         row_(tree.MakeRow()),
-        may_be_connect_(std::ranges::any_of(
-            tree.paths(), [](const FieldPath& path) { return path.starts_with("payload."); })) {}
+        may_be_connect_(tree.growing() ||
+                        std::ranges::any_of(tree.paths(), [](const FieldPath& path) {
+                          return path.starts_with("payload.");
+                        })) {}
 
   absl::Status Read(const Message& message, RowSink sink) override {
     RETURN_IF_ERROR(document_.Parse(message.value));
@@ -82,7 +77,8 @@ class JsonReader : public Reader {
     Json schema;
     Json payload;
     if (may_be_connect_ && Holds(json["schema"], schema) && Holds(json["payload"], payload)) {
-      ApplyConnectSchema(schema, payload, *root_.Child("payload"), row_);
+      if (const FieldNode* node = root_.Child("payload"))
+        ApplyConnectSchema(schema, payload, *node, row_);
     }
     sink(row_);
     return absl::OkStatus();

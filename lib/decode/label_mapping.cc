@@ -65,7 +65,8 @@ class LabelMapping : public Mapping {
                : "has a value that is in none of `classes`, `ignore` and `exclude`");
       return;
     }
-    draft.batch.labels.push_back({draft.key, draft.time, *verdict, place, AuditRate(draft.row)});
+    draft.batch.labels.push_back(
+        {draft.key, draft.time, *verdict, place, draft.audit_rate, draft.origin});
     NoteAccepted(draft);
   }
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -22,6 +23,12 @@ bool IsRoundedNumber(std::string_view id) {
          absl::ascii_toupper(id[id.size() - 4]) == 'E' && absl::ascii_isdigit(id[0]);
 }
 
+// 42.0: how pandas writes the whole numbers of a column that has gaps.
+bool IsWholeFloat(std::string_view id) {
+  return id.size() > 2 && id.ends_with(".0") && (id[0] != '0' || id.size() == 3) &&
+         std::all_of(id.begin(), id.end() - 2, absl::ascii_isdigit);
+}
+
 }  // namespace
 
 const StreamSettings& SettingsOf(const MonitorSettings& monitor, StreamChoice stream) {
@@ -36,6 +43,7 @@ std::unique_ptr<Mapping> MakeMapping(const MonitorSettings& monitor, StreamChoic
 
 Mapping::Mapping(const MonitorSettings& monitor, const StreamSettings& stream, EventKind kind)
     : kind_(kind),
+      debezium_(stream.envelope == Envelope::kDebezium),
       seed_(StableHash(monitor.name)),
       notation_{stream.decimal_mark, stream.date_order, stream.time_unit} {
   using enum MappedField::Role;
@@ -61,7 +69,7 @@ void Mapping::Map(const Row& row, const Origin& origin, Time timestamp, EventBat
     if (!condition.words.Find(row[condition.slot])) return;
   }
   Draft draft{row, origin, batch};
-  if (!ReadEventTime(draft, timestamp) || !ReadId(draft)) return;
+  if (!ReadEventTime(draft, timestamp) || !ReadId(draft) || !ReadAuditRate(draft)) return;
   draft.key = MakeRowKey(seed_, draft.id);
   Finish(draft);
 }
@@ -114,10 +122,25 @@ std::optional<double> Mapping::Number(const Value& value, Slot slot) {
   return number.value;
 }
 
-double Mapping::AuditRate(const Row& row) {
-  if (audit_rate_ == kUnmapped) return 0;
-  const double rate = Number(row, audit_rate_).value_or(0);
-  return rate > 0 && rate <= 1 ? rate : 0;
+bool Mapping::FailAsNoNumber(const Draft& draft, RejectReason reason, Slot slot) const {
+  return Fail(draft, reason, slot,
+              debezium_ ? "is not a finite number; a base64 decimal needs `decimal_scales`"
+                        : "is not a finite number");
+}
+
+bool Mapping::ReadOptionalNumber(const Draft& draft, Slot slot, double& number) {
+  if (draft.row[slot].absent()) return true;
+  const std::optional<double> read = Number(draft.row, slot);
+  number = read.value_or(number);
+  return read || IsMissing(draft.row[slot]) || FailAsNoNumber(draft, RejectReason::kBadField, slot);
+}
+
+bool Mapping::ReadAuditRate(Draft& draft) {
+  if (!ReadOptionalNumber(draft, audit_rate_, draft.audit_rate)) return false;
+  return (draft.audit_rate >= 0 && draft.audit_rate <= 1) ||
+         Fail(draft, RejectReason::kBadField, audit_rate_,
+              "is outside [0, 1]; an audit rate is a probability, and 0 or empty for a row not "
+              "drawn");
 }
 
 bool Mapping::ReadEventTime(Draft& draft, Time timestamp) {
@@ -164,7 +187,9 @@ bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
 }
 
 bool Mapping::ReadIdPart(Draft& draft, Slot slot) {
-  const Value& value = draft.row[slot];
+  Value value = draft.row[slot];
+  if (notation_.untyped && IsWholeFloat(value.text))
+    value = Value::Real(ReadNumber(value.text).value.value_or(0x1p53));
   draft.id = TextOf(value, id_buffer_);
   if (draft.id.empty()) {
     return Fail(draft, RejectReason::kMissingId, slot,

@@ -31,6 +31,7 @@ struct Notation {
   TimeUnit time_unit = TimeUnit::kByMagnitude;
   // Until a row shows otherwise, a table's counts may be dates: 46095 from Excel, or 20260314.
   bool counts_may_be_dates = false;
+  bool untyped = false;  // A table cannot tell the number 42.0, which is the id 42, from text.
 };
 
 // What predictions and labels share: the filter, the id and the time.
@@ -60,6 +61,7 @@ class Mapping {
     Time time = kNever;
     std::string_view id;
     RowKey key;
+    double audit_rate = 0;
   };
 
   Mapping(const MonitorSettings& monitor, const StreamSettings& stream, EventKind kind);
@@ -70,7 +72,9 @@ class Mapping {
   // None if the value is missing or no finite number.
   std::optional<double> Number(const Row& row, Slot slot);
   std::optional<double> Number(const Value& value, Slot slot);
-  double AuditRate(const Row& row);
+  // Leaves `number` as it is if the field is missing, and rejects the event if it is unreadable.
+  bool ReadOptionalNumber(const Draft& draft, Slot slot, double& number);
+  bool FailAsNoNumber(const Draft& draft, RejectReason reason, Slot slot) const;
   static bool IsMissing(const Value& value);
 
   // Rejects the event because the field in `slot` has this fault. Always false.
@@ -90,10 +94,12 @@ class Mapping {
 
   bool ReadEventTime(Draft& draft, Time timestamp);
   bool ReadTimeText(Draft& draft, std::string_view text);
+  bool ReadAuditRate(Draft& draft);
   bool ReadId(Draft& draft);
   bool ReadIdPart(Draft& draft, Slot slot);
 
   EventKind kind_;
+  bool debezium_;
   uint64_t seed_;
   FieldTree tree_;
   std::vector<MappedField> fields_;

@@ -18,7 +18,8 @@ constexpr double kLargestAmount = 1e15;
 class Switch {
  public:
   Switch() = default;
-  Switch(Slot slot, const Words& true_words) : slot_(slot), others_are_false_(!true_words.empty()) {
+  Switch(std::string_view key, Slot slot, const Words& true_words)
+      : key_(key), slot_(slot), others_are_false_(!true_words.empty()) {
     words_.Add(true_words, true);
     words_.Add({"1", "true", "t"}, true);
     words_.Add({"0", "false", "f"}, false);
@@ -29,9 +30,11 @@ class Switch {
     const std::optional<bool> word = words_.Find(row[slot_]);
     return others_are_false_ ? word.value_or(false) : word;
   }
+  std::string_view key() const { return key_; }
   Slot slot() const { return slot_; }
 
  private:
+  std::string_view key_;
   Slot slot_ = kUnmapped;
   bool others_are_false_ = false;
   WordTable<bool> words_;
@@ -55,9 +58,10 @@ class PredictionMapping : public Mapping {
     const PredictionStream& stream = monitor.predictions;
     AddScoreFields();
     if (stream.model_scores.empty()) model_ = AddField("model", stream.model);
-    decision_ = Switch(AddField("decision", stream.decision, kText, true), stream.decision_values);
-    held_ = Switch(AddField("held", stream.held), stream.held_values);
-    acting_ = Switch(AddField("acting", stream.acting), stream.acting_values);
+    decision_ = Switch("decision", AddField("decision", stream.decision, kText, true),
+                       stream.decision_values);
+    held_ = Switch("held", AddField("held", stream.held), stream.held_values);
+    acting_ = Switch("acting", AddField("acting", stream.acting), stream.acting_values);
     action_ = AddField("action", stream.action);
     amount_ = AddField("amount", stream.amount, kNumber);
     entity_ = AddField("entity", stream.entity);
@@ -92,9 +96,12 @@ class PredictionMapping : public Mapping {
   }
 
   void Finish(const Draft& draft) override {
-    Prediction prediction{.id = draft.key, .time = draft.time};
+    Prediction prediction{.id = draft.key,
+                          .time = draft.time,
+                          .audit_rate = draft.audit_rate,
+                          .origin = draft.origin};
     if (!model_scores_.empty()) return FinishEachModel(draft, prediction);
-    prediction.acting = acting_.Read(draft.row);
+    if (!ReadSwitch(draft, acting_, prediction.acting)) return;
     prediction.model = KeepName(draft.row[model_], draft.batch);
     const bool scored = monitor_.classes.empty()
                             ? ReadScore(draft, draft.row[score_], score_, prediction.score)
@@ -134,7 +141,7 @@ class PredictionMapping : public Mapping {
     if (!number && IsMissing(value)) {
       return Fail(draft, RejectReason::kMissingScore, slot, "is missing; `fields.score` names it");
     }
-    if (!number) return Fail(draft, RejectReason::kBadScore, slot, "is not a finite number");
+    if (!number) return FailAsNoNumber(draft, RejectReason::kBadScore, slot);
     if (monitor_.score.probability && (*number < 0 || *number > 1)) {
       return Fail(draft, RejectReason::kScoreOutOfRange, slot,
                   "is outside [0, 1]; for scores that are not probabilities set `score.kind: raw`");
@@ -187,14 +194,20 @@ class PredictionMapping : public Mapping {
            draft.batch.View(prediction.model) != monitor_.champion;
   }
 
+  // Leaves `state` empty if the field is missing, and rejects the event if it is unreadable.
+  bool ReadSwitch(const Draft& draft, const Switch& field, std::optional<bool>& state) {
+    if (draft.row[field.slot()].absent()) return true;
+    state = field.Read(draft.row);
+    return state.has_value() || IsMissing(draft.row[field.slot()]) ||
+           Fail(draft, RejectReason::kBadField, field.slot(),
+                fmt::format("is not 1, 0, true or false; list the words for true in `{}_values`",
+                            field.key()));
+  }
+
   bool ReadDecision(const Draft& draft, Prediction& prediction) {
     if (decision_.slot() == kUnmapped) return true;
-    prediction.decision = decision_.Read(draft.row);
+    if (!ReadSwitch(draft, decision_, prediction.decision)) return false;
     if (prediction.decision) return true;
-    if (!IsMissing(draft.row[decision_.slot()])) {
-      return Fail(draft, RejectReason::kBadField, decision_.slot(),
-                  "is not 1, 0, true or false; list the words that flag in `decision_values`");
-    }
     return IsShadowWithThreshold(draft, prediction) ||
            Fail(draft, RejectReason::kBadField, decision_.slot(),
                 "is missing, and it decides the flag");
@@ -204,13 +217,12 @@ class PredictionMapping : public Mapping {
   bool ReadContext(const Draft& draft, Prediction& prediction) {
     const Row& row = draft.row;
     EventBatch& batch = draft.batch;
-    if (amount_ != kUnmapped) prediction.amount = Number(row, amount_).value_or(0);
+    if (!ReadOptionalNumber(draft, amount_, prediction.amount)) return false;
     if (std::abs(prediction.amount) > kLargestAmount) {
       return Fail(draft, RejectReason::kBadField, amount_, "is beyond the largest amount, 1e15");
     }
-    prediction.held = held_.Read(row);
+    if (!ReadSwitch(draft, held_, prediction.held)) return false;
     prediction.action = KeepName(row[action_], batch);
-    prediction.audit_rate = AuditRate(row);
     if (!row[entity_].absent()) {
       TextBuffer buffer;
       const std::string_view entity = TextOf(row[entity_], buffer);

@@ -13,11 +13,11 @@ namespace hindsight {
 struct SampleField {
   FieldPath path;
   std::string text;  // Empty for null.
-  bool is_number = false;
 };
 
-// The plain values in a JSON, Avro or Protobuf message, in its own order, with its envelope left
-// on. Long arrays and deep nests are cut short. `schemas` may be null for JSON.
+// The plain values in a JSON, Avro or Protobuf message, in its own order, by the paths that
+// the stream's envelope gives them. Long arrays and deep nests are cut short. `schemas` may be null
+// for JSON.
 absl::StatusOr<std::vector<SampleField>> ListFields(const Message& message,
                                                     const StreamSettings& stream, Format format,
                                                     SchemaSource* schemas);

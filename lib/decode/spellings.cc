@@ -118,7 +118,8 @@ std::string NormalWord(std::string_view text) {
 }
 
 bool SpellsNull(std::string_view text) {
-  constexpr std::string_view kNulls[] = {"", "null", "nan", "nat", "na", "<na>", "#n/a", "\\n"};
+  constexpr std::string_view kNulls[] = {"",    "null", "nan",  "nat", "na",
+                                         "n/a", "<na>", "#n/a", "\\n"};
   text = Trim(text);
   return text.size() <= 4 && std::ranges::count(kNulls, absl::AsciiStrToLower(ToAbsl(text))) > 0;
 }

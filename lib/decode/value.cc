@@ -1,5 +1,6 @@
 #include "lib/decode/value.h"
 
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <limits>
 
 #include "lib/base/bytes.h"
+#include "lib/base/text.h"
 
 namespace hindsight {
 
@@ -83,6 +85,12 @@ Value Row::Decimal(std::string_view unscaled, int64_t scale) {
     text.append(-scale, '0');
   }
   return Keep(negative ? "-" + text : text);
+}
+
+Value Row::Base64Decimal(std::string_view base64, int64_t scale) {
+  std::string unscaled;
+  if (base64.empty() || !absl::Base64Unescape(ToAbsl(base64), &unscaled)) return Value::Object();
+  return Decimal(unscaled, scale);
 }
 
 }  // namespace hindsight

@@ -72,6 +72,7 @@ class Row {
   Value Unsigned(uint64_t value);
   // A big-endian two's complement integer times 10^-scale, as Avro and Kafka Connect send them.
   Value Decimal(std::string_view unscaled, int64_t scale);
+  Value Base64Decimal(std::string_view base64, int64_t scale);
 
   std::vector<Value> values;
   size_t place = 0;                   // Among the events of its record.

@@ -43,6 +43,7 @@ struct Prediction {
   uint32_t first_slice = 0;
   uint32_t first_feature = 0;
   uint32_t first_class_score = 0;
+  Origin origin;
 };
 
 // What a label says. A multiclass label is kFirstClass plus the place of its class in `classes`.
@@ -61,6 +62,7 @@ struct Label {
   Verdict verdict = Verdict::kUndecided;
   uint16_t source = 0;  // Place in the monitor's label sources.
   double audit_rate = 0;
+  Origin origin;
 };
 
 // Events of one monitor. Cleared and refilled, a batch allocates nothing.

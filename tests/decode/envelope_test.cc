@@ -44,6 +44,20 @@ TEST(DebeziumTest, TheSchemaExplainsDecimalsAndDates) {
   EXPECT_EQ(d.batch.predictions[0].time, kNewYear + kDay);
 }
 
+TEST(DebeziumTest, ADecimalWithNoSchemaNeedsItsScale) {
+  const std::string_view record =
+      R"({"op":"c","after":{"id":1,"score":{"scale":3,"value":"Bw=="},"amount":"MDk="}})";
+  Decoding unstated({"envelope: debezium, fields: {amount: amount}"});
+  unstated.Send({record});
+  ASSERT_THAT(unstated.Reasons(), ElementsAre("bad_field"));
+  EXPECT_THAT(unstated.batch.rejects[0].detail, HasSubstr("decimal_scales"));
+
+  Decoding d({"envelope: debezium, fields: {amount: amount}, decimal_scales: {amount: 2}"});
+  d.Send({record});
+  ASSERT_THAT(d.Scores(), ElementsAre(0.007));
+  EXPECT_EQ(d.batch.predictions[0].amount, 123.45);
+}
+
 TEST(CloudEventsTest, OneConfigReadsBothModes) {
   for (const char* fields : {"{id: payment}", "{id: data.payment, score: data.score}"}) {
     Decoding d({fmt::format(

@@ -89,12 +89,12 @@ TEST(MappingTest, AnEventIsReadWithTheWordsOfTheSourceThatItNames) {
   EXPECT_EQ(d.batch.labels[3].source, 0);
 }
 
-TEST(MappingTest, OnlyTheDecisionAmongOptionalFieldsCanLoseAPrediction) {
+TEST(MappingTest, OnlyTheDecisionAmongOptionalFieldsMustBeThere) {
   Decoding d(
       {"fields: {decision: d, held: h, acting: a, amount: m, audit_rate: r, entity: e}, "
        "held_values: [block]"});
   d.Send({R"({"id":1,"score":0,"d":"TRUE","h":"Block","a":1,"m":"12.5","r":0.1,"e":7})",
-          R"({"id":2,"score":0,"d":0,"h":"pass","a":"?","m":"lots","r":7,"e":[]})",
+          R"({"id":2,"score":0,"d":0,"h":"pass","a":"NULL","m":"n/a","r":0,"e":[]})",
           R"({"id":3,"score":0,"a":false})", R"({"id":4,"score":0})",
           R"({"id":5,"score":0,"d":"perhaps"})"});
   ASSERT_THAT(d.ids, ElementsAre("1", "2", "3"));
@@ -105,6 +105,21 @@ TEST(MappingTest, OnlyTheDecisionAmongOptionalFieldsCanLoseAPrediction) {
   EXPECT_EQ(fields(0), std::tuple(true, true, true, 12.5, 0.1, StableHash("7")));
   EXPECT_EQ(fields(1), std::tuple(false, false, std::nullopt, 0, 0, 0U));
   EXPECT_THAT(d.Reasons(), ElementsAre("bad_field", "bad_field"));
+}
+
+TEST(MappingTest, AnUnreadableOptionalFieldIsACountedReject) {
+  for (const std::string field : {R"("h":"yes")", R"("a":"?")", R"("m":"lots")", R"("m":[1])",
+                                  R"("m":true)", R"("r":"some")", R"("r":5)", R"("r":-0.1)"}) {
+    Decoding d({"fields: {held: h, acting: a, amount: m, audit_rate: r}"});
+    d.Send({R"({"id":1,"score":0,)" + field + "}"});
+    ASSERT_THAT(d.Reasons(), ElementsAre("bad_field")) << field;
+    EXPECT_THAT(d.batch.rejects[0].detail, HasSubstr(fmt::format("`{}`", field[1])));
+    EXPECT_THAT(d.ids, IsEmpty());
+  }
+  Decoding d({.labels = "fields: {audit_rate: r}"}, kLabels);
+  d.Send({R"({"id":1,"label":1,"r":5})", R"({"id":2,"label":1,"r":"5%"})"});
+  EXPECT_THAT(d.Reasons(), ElementsAre("bad_field"));
+  EXPECT_EQ(d.batch.labels.at(0).audit_rate, 0.05);
 }
 
 TEST(MappingTest, SliceValuesKeepTheirBytesAndStayDistinct) {
@@ -175,9 +190,9 @@ TEST(SampleTest, ListsEveryPlainValueInOrder) {
   std::vector<std::string> listed;
   for (const SampleField& field : Must(ListFields({R"({"b":{"c":[1.5,"x"]},"a":null,"t":true})"},
                                                   {}, Format::kJson, nullptr))) {
-    listed.push_back(fmt::format("{}={} {}", field.path, field.text, field.is_number));
+    listed.push_back(fmt::format("{}={}", field.path, field.text));
   }
-  EXPECT_THAT(listed, ElementsAre("b.c.0=1.5 true", "b.c.1=x false", "a= false", "t=true false"));
+  EXPECT_THAT(listed, ElementsAre("b.c.0=1.5", "b.c.1=x", "a=", "t=true"));
 }
 
 }  // namespace

@@ -71,6 +71,7 @@ SAVED = {
     "json lines with mark and gaps": "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
     "json array": ARRAY,
     "indented json array": json.dumps(ROWS, default=str, indent=2),
+    "json array under a title": 'Scores, "March"\n\n' + json.dumps(ROWS, default=str, indent=2),
     "indented documents": "\n".join(documents(indent=2)),
 }
 
@@ -118,6 +119,27 @@ def test_another_encoding_is_named_and_then_read(run, report, encoding):
     content = table().encode(encoding)
     assert "--encoding" in run(content, status=1).stderr
     assert report(content, "--encoding", encoding) == report(LINES)
+
+
+def test_json_in_another_encoding_stops_unless_only_slices_names_suffer(run, report):
+    content = "\n".join(documents(ensure_ascii=False)).encode("windows-1252")
+    assert "--encoding" in run(content).stderr
+    assert view_of(report(content)) == view_of(report(LINES))
+    assert "data:2: the text is not UTF-8" in run(content.replace(b"r1", b"\xe91"), status=1).stderr
+    assert report(content, "--encoding", "windows-1252") == report(LINES)
+
+
+def test_whole_ids_that_pandas_wrote_as_floats_join(hindsight):
+    hindsight.write("c.yaml", {"monitors": [MONITOR]})
+    ids = [0, 42, "1.50", "007.0", 2**53 + 1]
+    hindsight.write("p", [{"id": id, "ts": "2026-01-01", "score": 0.9} for id in ids])
+    hindsight.write("l", f"id,label\n0.0,1\n42.0,1\n1.50,1\n007.0,1\n{2**53}.0,1\n")
+    flags = ["--config", "c.yaml", "--predictions", "p", "--labels", "l", "--format", "json"]
+    monitor = json.loads(hindsight.run("replay", *flags).stdout)["monitors"][0]
+    assert (view_of(monitor)["tp"], monitor["labels"]["rejected_by_reason"]) == (
+        4,
+        {"bad_field": 1},
+    )
 
 
 def test_ambiguous_date_is_named_and_then_read(run, report):
@@ -195,6 +217,10 @@ def test_rejects_lead_the_report_with_their_line(run):
     content = "title\n" + HEAD + '1,2026-01-01,0.9,1,"a\nb"\n2,2026-01-01,high,1,x\n'
     assert "data:5: bad_score" in "".join(run(content).stdout.splitlines()[:3])
     assert "data:5: bad_score" in run(content, "--format", "csv").stderr
+
+
+def test_json_within_a_cell_leaves_a_table_a_table(report):
+    assert view_of(report(HEAD + '1,2026-01-01,0.9,1,"\n[{""a"": 1}]"\n'))["tp"] == 1
 
 
 def test_a_damaged_first_line_is_one_reject(report):

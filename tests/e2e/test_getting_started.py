@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shlex
+from datetime import UTC, datetime
 
 import pytest
 import yaml
@@ -198,6 +199,66 @@ def test_init_and_check_sample_topics(hindsight, broker):
     )
 
 
+def test_init_drafts_a_source_for_each_feed(hindsight, broker):
+    predictions, labels = payments()
+    flagged = {p["body"]["txn"] for p in predictions if p["body"]["riskScore"] >= 0.6}
+    reviews = [e for e in labels if e["payment"] in flagged]
+    disputes = [{"ref": e["payment"], "at": e["time"]} for e in labels if e not in reviews]
+    files = ["--predictions", hindsight.write("p", predictions)]
+    files += ["--labels", f"review={hindsight.write('r', reviews)}"]
+    files += ["--labels", f"dispute={hindsight.write('d', disputes)}"]
+    hindsight.run("init", *files, "--threshold", 0.6, "--output", "c.yaml")
+    view = view_of(replay(hindsight, "--config", "c.yaml", *files))
+    frauds = sum(e["verdict"] == "Fraud" for e in reviews)
+    assert cells(view)[:3] == (frauds, len(reviews) - frauds, len(disputes))
+
+    topics = [broker.create_topic(name) for name in ["scores", "shop.cases", "disputes"]]
+    for topic, events in zip(topics, [predictions, reviews, disputes], strict=True):
+        broker.send(topic, events)
+    flags = ["--brokers", broker.address, "--predictions-topic", topics[0]]
+    flags += ["--labels-topic", topics[1], "--labels-topic", topics[2]]
+    config = hindsight.write("topics.yaml", hindsight.run("init", *flags).stdout)
+    assert f"{len(labels)} of {len(labels)}" in hindsight.run("check", "--config", config).stdout
+
+
+def cloud_event(event, data, kind="scored"):
+    time = datetime.fromtimestamp(event["ts"], UTC).isoformat()
+    return {"specversion": "1.0", "id": event["id"], "type": kind, "time": time, "data": data}
+
+
+def debezium_row(event):
+    return {"before": None, "after": event, "op": "c", "source": {"ts_ms": 1, "table": "t"}}
+
+
+ENVELOPES = {
+    "debezium": debezium_row,
+    "debezium with its schema": lambda e: {
+        "schema": {"type": "struct"},
+        "payload": debezium_row(e),
+    },
+    "cloudevents": lambda e: cloud_event(e, {"payment_id": e["id"], "risk": e["score"]}),
+    "kserve": lambda e: cloud_event(
+        e,
+        {"predictions": [[1 - e["score"], e["score"]]]},
+        "org.kubeflow.serving.inference.response",
+    ),
+}
+
+
+@pytest.mark.parametrize("envelope", ENVELOPES)
+def test_init_looks_inside_an_envelope(hindsight, envelope):
+    predictions, labels = sound_events()
+    files = ["--predictions", hindsight.write("p", map(ENVELOPES[envelope], predictions))]
+    files += ["--labels", hindsight.write("l", map(debezium_row, labels))]
+    draft = hindsight.run("init", *files).stdout
+    assert yaml.safe_load(draft)["monitors"][0]["predictions"]["envelope"] == envelope.split()[0]
+    config = hindsight.write("c.yaml", draft)
+    assert "Fix:" not in hindsight.run("check", "--config", config, *files).stdout
+    wrapped = view_of(replay(hindsight, "--config", config, *files))
+    plain = hindsight.replay(CONFIG | {"windows": ["all"]}, predictions, labels)["monitors"][0]
+    assert (cells(wrapped), wrapped["to"]) == (cells(view_of(plain)), view_of(plain)["to"])
+
+
 def test_field_names_stay_text_in_a_draft(hindsight):
     name = 'a: "b" #${HOME}\n'
     rows = [{"score": n / 20, "label": n % 2, name + "c": "xy"[n % 2]} for n in range(20)]
@@ -267,6 +328,14 @@ def test_check_names_the_mistake_and_its_fix(hindsight, words):
 def test_check_fails_when_a_field_is_misnamed(hindsight):
     monitor = {**CONFIG, "predictions": {"fields": {"score": "scor"}}}
     assert "nearest field is score" in check(hindsight, *sound_events(), monitor, status=1)
+
+
+def test_check_finds_mistakes_inside_an_envelope(hindsight):
+    predictions, labels = sound_events()
+    monitor = {**CONFIG, "predictions": {"envelope": "debezium", "fields": {"amount": "amt"}}}
+    rows = [debezium_row(p | {"score": 100 * p["score"], "amount": 1}) for p in predictions]
+    shown = check(hindsight, rows, labels, monitor, status=None)
+    assert "0-100 scale" in shown and "has the field amt" in shown
 
 
 def test_the_manuals_commands_run(hindsight):
