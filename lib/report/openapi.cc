@@ -48,8 +48,7 @@ void WriteOperation(const Route& route, JsonWriter& json) {
   });
   json.Object("responses", [&] {
     // An answer's schema is named after its path.
-    const bool described = kSchemasJson.find("\n  \"" + name + "\":") != std::string_view::npos;
-    WriteResponse("200", route.summary, described ? std::string_view(name) : "Answer", json);
+    WriteResponse("200", route.summary, name, json);
     for (const auto& [status, description] : kFailures) {
       WriteResponse(status, description, "Error", json);
     }

@@ -1,6 +1,7 @@
 // The page as one file: it carries the API's answers to what the page may ask.
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <array>
 
 #include "lib/base/text.h"
@@ -13,6 +14,8 @@ namespace hindsight {
 namespace {
 
 constexpr std::string_view kAnswersMark = "<!-- answers -->";
+// Once the answers are this large, no more is added of what a reader can do without.
+constexpr size_t kRoomForAnswers = 8 << 20;
 
 // The paths that page/*.js asks for, by the filters that it gives them.
 constexpr std::array kPathsByModel = {"triangle", "track-record"};
@@ -30,35 +33,80 @@ class AnswerSaver {
 
   absl::Status SaveAll() {
     Save("monitors", {});
+    std::vector<Subject> subjects;
     for (const auto& monitor : snapshot_.monitors) {
       ASSIGN_OR_RETURN(const auto reading, Reading::Of(monitor));
-      for (const std::string& model : reading->models()) SaveModel(reading->settings(), model);
+      const MonitorSettings& settings = monitor->settings();
+      for (const std::string& model : reading->models()) {
+        const Query of_model = {{"monitor", settings.name}, {"model", model}};
+        for (const char* path : kPathsByModel) SaveEachClass(settings, path, of_model);
+        SaveByDate(settings, of_model);
+        for (const Window& window : settings.windows) {
+          const bool first = window.name == LongestWindow(settings, /*finite=*/true).name;
+          subjects.push_back({monitor.get(), of_model, window.name, model == kActingName, first});
+          SaveWindow(subjects.back());
+        }
+      }
+    }
+    std::ranges::stable_sort(subjects, std::greater(), [](const Subject& subject) {
+      return std::pair(subject.opens_first, subject.acting);
+    });
+    for (const Subject& subject : subjects) {
+      if (!subject.acting && has_room()) SaveSliceTables(subject);
+      SaveSliceCharts(subject);
     }
     return status_;
   }
 
  private:
-  void SaveModel(const MonitorSettings& settings, const std::string& model) {
-    const Query of_model = {{"monitor", settings.name}, {"model", model}};
-    for (const char* path : kPathsByModel) SaveEachClass(settings, path, of_model);
-    SaveEachClass(settings, "by-date", Plus(of_model, {{"positives", "200"}}));
-    for (const Window& window : settings.windows) {
-      const Query of_window = Plus(of_model, {{"window", window.name}});
-      Save("report", Plus(of_window, {{"slices", "false"}}));
-      for (const char* path : kPathsByWindow) Save(path, of_window);
-      // Slices of every model would make the file too large to send.
-      const std::span<const FieldPath> slices =
-          model == kActingName ? settings.slices : std::span<const FieldPath>();
-      for (const FieldPath& slice : slices) {
-        Save("report", Plus(of_window, {{"slice", slice}, {"sections", "false"}}));
-      }
-      for (const Basis basis : kBases) {
-        const Query of_basis = Plus(of_window, {{"basis", std::string(Name(basis))}});
-        for (const char* path : kPathsByBasis) SaveEachClass(settings, path, of_basis);
-        const Query unsplit = Plus(of_basis, {{"split", "none"}});
-        SaveEachClass(settings, "calibration", unsplit);
-        for (const FieldPath& slice : slices) Save("slices", Plus(unsplit, {{"slice", slice}}));
-      }
+  // One window of one model.
+  struct Subject {
+    const MonitorSnapshot* monitor;
+    Query of_model;
+    std::string window;
+    bool acting;
+    bool opens_first;
+
+    Query query() const { return Plus(of_model, {{"window", window}}); }
+  };
+
+  bool has_room() const { return size_ < kRoomForAnswers; }
+
+  void SaveWindow(const Subject& subject) {
+    Save("report", Plus(subject.query(), {{"slices", "false"}}));
+    for (const char* path : kPathsByWindow) Save(path, subject.query());
+    SaveCharts(subject.monitor->settings(), subject.query());
+    if (subject.acting) SaveSliceTables(subject);
+  }
+
+  void SaveSliceTables(const Subject& subject) {
+    for (const FieldPath& slice : subject.monitor->settings().slices) {
+      const Query of_slice = Plus(subject.query(), {{"slice", slice}});
+      Save("report", Plus(of_slice, {{"sections", "false"}}));
+      for (const Basis basis : kBases)
+        Save("slices", Plus(of_slice, {{"basis", std::string(Name(basis))}, {"split", "none"}}));
+    }
+  }
+
+  void SaveSliceCharts(const Subject& subject) {
+    const MonitorSettings& settings = subject.monitor->settings();
+    for (const SliceValue& value : subject.monitor->slice_values()) {
+      if (!has_room()) return;
+      const Query of_value = {{"slice", value.slice}, {"value", value.value}};
+      if (subject.opens_first) SaveByDate(settings, Plus(subject.of_model, of_value));
+      SaveCharts(settings, Plus(subject.query(), of_value));
+    }
+  }
+
+  void SaveByDate(const MonitorSettings& settings, const Query& of_rows) {
+    SaveEachClass(settings, "by-date", Plus(of_rows, {{"positives", "200"}}));
+  }
+
+  void SaveCharts(const MonitorSettings& settings, const Query& of_rows) {
+    for (const Basis basis : kBases) {
+      const Query of_basis = Plus(of_rows, {{"basis", std::string(Name(basis))}});
+      for (const char* path : kPathsByBasis) SaveEachClass(settings, path, of_basis);
+      SaveEachClass(settings, "calibration", Plus(of_basis, {{"split", "none"}}));
     }
   }
 
@@ -86,12 +134,14 @@ class AnswerSaver {
     });
     sink_("\n");
     escaped(response.body);
+    size_ += response.body.size();
     sink_("</script>\n");
   }
 
   const Snapshot& snapshot_;
   const TextSink& sink_;
   absl::Status status_;
+  size_t size_ = 0;
 };
 
 }  // namespace

@@ -49,6 +49,7 @@ std::string SimulatedConfig(const Scenario& scenario) {
     slices: [country]
     features: {{amount: numeric, account_age: numeric, channel: categorical}}
     objectives: {{recall: {{at_least: 0.7}}}}
+    costs: {{fp: 5, fn: 100}}
     review_capacity: {:.0f}
 )",
       kSimulatedPredictions, sources, FormatDuration(scenario.horizon),

@@ -35,6 +35,41 @@ def test_every_endpoint_answers_as_described(api):
             )
 
 
+def undescribed(value, schema, named):
+    """The paths of the members that the schema does not mention."""
+    parts = [schema]
+    for part in parts:
+        parts += part.get("allOf", [])
+        parts += [named[part["$ref"].rpartition("/")[2]]] if "$ref" in part else []
+    if isinstance(value, list):
+        items = next(part["items"] for part in parts if "items" in part)
+        return {path for item in value for path in undescribed(item, items, named)}
+    found = set()
+    for key, member in value.items() if isinstance(value, dict) else ():
+        own = [
+            part.get("properties", {}).get(key, part.get("additionalProperties")) for part in parts
+        ]
+        own = next(filter(None, own), None)
+        found |= {f"{key}.{path}" for path in undescribed(member, own, named)} if own else {key}
+    return found
+
+
+def test_every_member_of_the_decision_endpoints_is_described(api):
+    components = api("openapi.json")["components"]
+    for request in (
+        "threshold?threshold=0.4&goal=cost&cost_fp=1&cost_fn=9",
+        "threshold?goal=recall&target=0.5",
+        "queue?capacity=5&fpr=0.1",
+        "slices",
+        "curves",
+        "calibration",
+        "prevalence?prevalence=0.1",
+    ):
+        answer, schema = api(request), components["schemas"][request.partition("?")[0]]
+        jsonschema.validate(answer, {**schema, "components": components})
+        assert undescribed(answer, schema, components["schemas"]) == set(), request
+
+
 def test_filters_narrow_the_report_and_a_wrong_one_is_an_error(api):
     def views(query):
         return api(f"report?{query}")["monitors"][0]["views"]

@@ -110,6 +110,9 @@ def test_figures_are_the_reports_and_the_keyboard_changes_them(tab, fraud):
     expect(tab.figure("Recall, labels so far")).to_have_text(
         recall_in(monitor, "observed", country="DE")
     )
+    tab.open(f"{url}#slice=country&value=DE&tab=matrix&basis=observed")
+    missed = view_in(monitor, "observed", country="DE")["fn"]
+    expect(tab.figure("Missed")).to_have_text(f"{missed:,.0f}")
     tab.page.goto(f"{url}#tab=matrix&basis=mature")
     mature = view_in(monitor, "mature")
     expect(tab.figure("Missed")).to_have_text(f"{mature['fn']:,.0f}")

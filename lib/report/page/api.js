@@ -26,9 +26,7 @@ function savedAnswer(path, query) {
   const key = requestKey(path, path === "report" ? { ...query, value: undefined } : query);
   const saved = savedAnswers.find((answer) => answer.key === key);
   if (saved) return saved.body;
-  throw new Refusal(
-    "a saved page has a slice's figures only for (acting), and its charts only for all rows",
-  );
+  throw new Refusal("a saved page has room for only some of the slices' views, and this is not one");
 }
 
 /**

@@ -53,7 +53,7 @@ function axisOptions(axis) {
     ticks: rule,
     values: (_, values) => values.map(tick),
     ...(axis.kind === "time" && {
-      space: 70,
+      space: 52,
       incrs: [1, 2, 7, 14, 28, 56, 112].map((days) => days * 86400),
     }),
     ...(axis.kind === "log" && {

@@ -68,6 +68,10 @@ const epochSeconds = (time) => Date.parse(time) / 1000;
 const sentence = (text) =>
   text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
 
+/** @param {string} key Of a metric or a signal. */
+const spoken = (key) =>
+  key.replaceAll("_", " ").replace(/\b(auc|npv|fpr|mcc|ece|lr|f1|j)\b/, (word) => word.toUpperCase());
+
 /** @param {Estimate | undefined} estimate */
 function interval(estimate) {
   if (estimate?.lower == null && estimate?.upper == null) return "";

@@ -72,7 +72,7 @@ async function driftPanels(choice) {
             : []),
           ...changes.map(
             (change) =>
-              `${change.signal} went ${change.direction} from ${figure(change.before)} to ${figure(change.after)}, starting about ${minute(change.onset)}.`,
+              sentence(`${spoken(change.signal)} went ${change.direction} from ${figure(change.before)} to ${figure(change.after)}, starting about ${minute(change.onset)}`),
           ),
           ...all.flatMap((drift) => (drift.reason ? [`No verdict: ${drift.reason}.`] : [])),
         ]),

@@ -43,7 +43,7 @@ function metricsTable(views) {
     for (const key of keys) {
       const { reason } = view.metrics[key];
       if (reason)
-        absent.set(reason, (absent.get(reason) ?? new Set()).add(whole ? view.basis : key));
+        absent.set(reason, (absent.get(reason) ?? new Set()).add(whole ? view.basis : spoken(key)));
     }
   }
   return [
@@ -55,7 +55,7 @@ function metricsTable(views) {
           ...ordered.map((view) => (view.from ? minute(view.from) : "the start")),
         ],
         ["to", ...ordered.map((view) => minute(view.to))],
-        ...keys.map((key) => [key, ...ordered.map((view) => shown(view.metrics[key]))]),
+        ...keys.map((key) => [spoken(key), ...ordered.map((view) => shown(view.metrics[key]))]),
       ],
     ),
     bullets([

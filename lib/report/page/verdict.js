@@ -40,7 +40,7 @@ function verdictSentence(views, monitor) {
 function missedObjectives(view, monitor) {
   return Object.entries(monitor.objectives).flatMap(([key, { at_least, at_most }]) => {
     const estimate = view?.metrics[key];
-    const has = `${key} is ${figure(estimate?.value)} (${view?.basis})`;
+    const has = `${spoken(key)} is ${figure(estimate?.value)} (${view?.basis})`;
     if (at_least != null && (estimate?.upper ?? Infinity) < at_least)
       return [sentence(`${has}, under its objective of ${at_least}`)];
     if (at_most != null && (estimate?.lower ?? -Infinity) > at_most)
