@@ -26,17 +26,27 @@ std::string ClusterId(const Client& client) {
 absl::StatusOr<Inspector> Inspector::Open(const KafkaSettings& settings,
                                           const std::set<std::string>& topics) {
   Inspector inspector;
-  // Under read_committed, the end would stop short at an open transaction and hide what follows.
-  ASSIGN_OR_RETURN(inspector.client_,
-                   Client::Open(settings, {.fixed = {{"isolation.level", "read_uncommitted"},
-                                                     {"allow.auto.create.topics", "false"}}}));
-  for (const std::string& name : topics) {
-    ASSIGN_OR_RETURN(inspector.topics_.emplace_back(), inspector.client_->OpenTopic(name));
-  }
+  inspector.settings_ = settings;
+  inspector.names_ = topics;
+  RETURN_IF_ERROR(inspector.OpenClient());
   return inspector;
 }
 
+absl::Status Inspector::OpenClient() {
+  topics_.clear();
+  // Under read_committed, the end would stop short at an open transaction and hide what follows.
+  ASSIGN_OR_RETURN(client_,
+                   Client::Open(settings_, {.fixed = {{"isolation.level", "read_uncommitted"},
+                                                      {"allow.auto.create.topics", "false"}}}));
+  for (const std::string& name : names_) {
+    ASSIGN_OR_RETURN(topics_.emplace_back(), client_->OpenTopic(name));
+  }
+  leaders_in_doubt_ = false;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<ClusterView> Inspector::Look() {
+  if (leaders_in_doubt_) RETURN_IF_ERROR(OpenClient());
   ASSIGN_OR_RETURN(const Metadata metadata, client_->FetchMetadata());
   ClusterView view{.cluster_id = ClusterId(*client_)};
   for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
@@ -62,6 +72,7 @@ absl::Status Inspector::FillOffsets(int64_t which, int64_t OffsetRange::*field, 
   // The protocol reads these two logical offsets as the times "earliest" and "latest".
   if (const auto error =
           rd_kafka_offsets_for_times(client_->handle(), list.get(), kRequestTimeoutMs)) {
+    leaders_in_doubt_ = true;
     return client_->Unreachable(error);
   }
   for (const auto& answer : std::span(list->elems, list->cnt)) {
@@ -69,6 +80,7 @@ absl::Status Inspector::FillOffsets(int64_t which, int64_t OffsetRange::*field, 
       view.unreadable[answer.topic] = TopicError(
           answer.topic, answer.err ? answer.err : RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
       view.topics.erase(answer.topic);
+      leaders_in_doubt_ = true;
     } else if (const auto topic = view.topics.find(answer.topic); topic != view.topics.end()) {
       topic->second[answer.partition].*field = answer.offset;
     }

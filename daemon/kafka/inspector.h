@@ -31,8 +31,13 @@ class Inspector {
   absl::StatusOr<ClusterView> Look();
 
  private:
+  absl::Status OpenClient();
   absl::Status FillOffsets(int64_t which, int64_t OffsetRange::*field, ClusterView& view);
 
+  KafkaSettings settings_;
+  std::set<std::string> names_;
+  // A client of librdkafka 2.8 may never find the leaders of a re-created topic; a new one does.
+  bool leaders_in_doubt_ = false;
   std::unique_ptr<Client> client_;
   std::vector<TopicHandle> topics_;
 };

@@ -170,7 +170,8 @@ absl::Status FolderLayout::Explain(const rocksdb::Status& status) const {
         fmt::format("cannot spill to {} ({}). Point TMPDIR at a disk with room, or raise `memory`",
                     folder_.string(), status.ToString()));
   }
-  if (status.IsNoSpace()) {
+  // RocksDB keeps only the text of a failure to write its options file.
+  if (status.IsNoSpace() || status.ToString().find("No space left") != std::string::npos) {
     return absl::ResourceExhaustedError(
         fmt::format("the disk that holds {} is full ({}). What was saved is intact: make room and "
                     "start again",

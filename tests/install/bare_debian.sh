@@ -28,7 +28,7 @@ make_root() {
 inside() {
   unshare --mount --pid --fork --kill-child --mount-proc="$work/$1/proc" \
     chroot "$work/$1" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin \
-    PIP_CERT=/etc/ssl/certs/ca-certificates.crt bash -c "ln -sfn /proc/self/fd /dev/fd; $2"
+    PIP_CERT=/etc/ssl/certs/ca-certificates.crt bash -c "mount -t devpts -o newinstance pts /dev/pts; $2"
 }
 
 # until_ready COMMAND: a script that starts the demo and ends once it is ready.
