@@ -126,6 +126,12 @@ absl::StatusOr<MonitorImport> BeginImport(Engine& engine, size_t place) {
 absl::StatusOr<std::string> ImportMonitor(const ReplayPlan& plan, const MemoryBudget& budget,
                                           Engine& engine, size_t place) {
   const MonitorSettings& monitor = plan.settings.monitors[place];
+  if (!plan.predictions.empty() && monitor.predictions.time.empty()) {
+    return absl::InvalidArgumentError(
+        fmt::format("monitor {}: map `predictions.fields.time`, as a file has no record's "
+                    "timestamp to stand in",
+                    monitor.name));
+  }
   ASSIGN_OR_RETURN(const auto files, PlanEventFiles(monitor, plan.predictions, plan.labels));
   const Time wall = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   // The clock itself stays: only the daemon knows when Kafka holds nothing unread.

@@ -1,5 +1,7 @@
 #include "daemon/files/replay.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -40,12 +42,24 @@ Time NewestInTails(const MonitorSettings& monitor, const std::vector<EventFile>&
   return newest;
 }
 
+absl::Status NeedsTimedRows(const MonitorSettings& monitor, std::string_view what) {
+  return absl::InvalidArgumentError(
+      fmt::format("monitor {}: its predictions carry no time, so map `predictions.fields.time`, or "
+                  "else {}",
+                  monitor.name, what));
+}
+
 absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& monitor,
                         const std::vector<EventFile>& files, const Admission& admission,
                         const MemoryBudget& budget, EntityReview* entities) {
+  const bool untimed = monitor.predictions.time.empty();
+  if (untimed && admission.before != kForever) return NeedsTimedRows(monitor, "leave out --as-of");
   if (const Time end = NewestInTails(monitor, files, admission); end != kNever)
     RETURN_IF_ERROR(engine.Foresee(end));
   return ReadEventFiles(monitor, files, [&](const EventBatch& batch) {
+    const auto timed = [](const Label& label) { return label.time != kNever; };
+    if (untimed && std::ranges::any_of(batch.labels, timed))  // Each would be late.
+      return NeedsTimedRows(monitor, "set `labels.fields.time` to null too");
     const Time newest = NewestInBatch(batch, admission);
     if (newest != kNever) RETURN_IF_ERROR(engine.Foresee(std::min(newest, admission.wall)));
     RETURN_IF_ERROR(engine.Apply(place, batch, admission));

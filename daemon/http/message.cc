@@ -2,11 +2,10 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
 
+#include "daemon/http/gzip.h"
 #include "lib/base/text.h"
 
 namespace hindsight {
@@ -40,23 +39,13 @@ HttpRequest HttpRequest::For(std::string_view target) {
 }
 
 void HttpResponse::Gzip() {
-  constexpr int kGzipWindow = MAX_WBITS + 16;
-  z_stream stream{.next_in = reinterpret_cast<Bytef*>(body.data()),
-                  .avail_in = static_cast<uInt>(body.size())};
-  if (body.size() < 1024 || stream.avail_in != body.size() ||
-      deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-    return;
+  if (!plain_bytes) {
+    if (body.size() < 1024) return;
+    Deflater deflater;
+    deflater.Add(body);
+    body = deflater.Finish();
   }
-  std::string packed;
-  std::array<char, 1 << 16> piece;
-  for (int state = Z_OK; state == Z_OK;) {
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = piece.size();
-    state = deflate(&stream, Z_FINISH);
-    packed.append(piece.data(), piece.size() - stream.avail_out);
-  }
-  deflateEnd(&stream);
-  body = std::move(packed);
+  plain_bytes.reset();
   headers.emplace_back("Content-Encoding", "gzip");
 }
 

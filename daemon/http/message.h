@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,8 +26,10 @@ struct HttpResponse {
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
   std::vector<std::pair<std::string, std::string>> headers;
+  // Set where `body` is held as gzip: its size once the server has inflated it for the client.
+  std::optional<size_t> plain_bytes;
 
-  // Compresses the body, unless it is too short to gain.
+  // For a client that takes gzip. Compresses the body, unless it is too short to gain.
   void Gzip();
 };
 

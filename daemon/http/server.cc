@@ -9,12 +9,14 @@
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <list>
 #include <thread>
 
 #include "daemon/http/access.h"
+#include "daemon/http/gzip.h"
 
 namespace hindsight {
 namespace {
@@ -78,7 +80,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   bool awaits_answer() const { return awaits_answer_; }
-  size_t unsent_bytes() const { return response_.body().size(); }
+  size_t unsent_bytes() const {
+    return inflater_ ? inflater_->packed_bytes() : response_.body().size();
+  }
 
  private:
   // One callback type for every operation, as each new type compiles Beast's templates again.
@@ -179,8 +183,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.set(http::field::cache_control, "no-store");
     response_.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : answer.headers) response_.insert(name, value);
-    response_.content_length(answer.body.size());
-    if (parser_->get().method() != http::verb::head) response_.body() = std::move(answer.body);
+    response_.content_length(answer.plain_bytes.value_or(answer.body.size()));
+    if (parser_->get().method() != http::verb::head) {
+      if (answer.plain_bytes) {
+        inflater_ = std::make_unique<Inflater>(std::move(answer.body));
+      } else {
+        response_.body() = std::move(answer.body);
+      }
+    }
     OnStream([&](auto& stream) { http::async_write(stream, response_, Then(&Connection::Sent)); });
   }
 
@@ -193,6 +203,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void Sent() {
+    if (const std::string_view piece = inflater_ ? inflater_->Next() : ""; !piece.empty()) {
+      return OnStream([&](auto& stream) {
+        asio::async_write(stream, asio::buffer(piece.data(), piece.size()),
+                          Then(&Connection::Sent));
+      });
+    }
+    inflater_.reset();
     std::string().swap(response_.body());
     response_.clear();
     if (keep_alive_) return Read();
@@ -218,6 +235,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_{2 * kMostHeaderBytes};
   std::optional<http::request_parser<http::empty_body>> parser_;
   http::response<http::string_body> response_;
+  std::unique_ptr<Inflater> inflater_;  // The body, where it follows `response_` in pieces.
   bool keep_alive_ = false;
   bool awaits_answer_ = false;
 };

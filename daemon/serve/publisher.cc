@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/http/gzip.h"
 #include "lib/report/api.h"
 #include "lib/report/scrape.h"
 
@@ -89,8 +90,13 @@ HttpResponse Publisher::Answer(const HttpRequest& request) const {
   if (request.path == "/readyz") return Readiness();
   std::shared_ptr<const Snapshot> snapshot = shown().edition.snapshot;
   if (snapshot != nullptr && snapshot->monitors.empty()) snapshot = nullptr;
-  ApiResponse answer = HandleApi(request.path, request.query, snapshot.get());
-  return {answer.status, std::move(answer.body), std::move(answer.content_type)};
+  // Every model's views of every slice value would not fit in `memory` as plain text.
+  Deflater body;
+  ApiResponse answer = HandleApi(request.path, request.query, snapshot.get(),
+                                 [&](std::string_view piece) { body.Add(piece); });
+  if (answer.status != 200)
+    return {answer.status, std::move(answer.body), std::move(answer.content_type)};
+  return {200, body.Finish(), std::move(answer.content_type), {}, body.plain_bytes()};
 }
 
 HttpResponse Publisher::Scrape() const {

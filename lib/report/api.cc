@@ -9,6 +9,7 @@
 #include "lib/report/openapi.h"
 #include "lib/report/parts.h"
 #include "lib/report/report_route.h"
+#include "lib/report/wording.h"
 
 namespace hindsight {
 namespace {
@@ -30,16 +31,17 @@ int HttpStatusOf(absl::StatusCode code) {
   }
 }
 
-ApiResponse JsonResponse(const std::function<absl::Status(JsonWriter&)>& members) {
+ApiResponse JsonResponse(const TextSink& sink,
+                         const std::function<absl::Status(JsonWriter&)>& members) {
   ApiResponse response{.content_type = kJsonType};
-  const TextSink sink = [&](std::string_view piece) { response.body.append(piece); };
+  const TextSink to_body = [&](std::string_view piece) { response.body.append(piece); };
   absl::Status status;
-  JsonWriter json(sink);
+  JsonWriter json(sink ? sink : to_body);
   json.Object([&] { status = members(json); });
   if (status.ok()) return response;
 
   response = {.status = HttpStatusOf(status.code()), .content_type = kJsonType};
-  JsonWriter failure(sink);
+  JsonWriter failure(to_body);
   failure.Object([&] { failure.Field("error", ToStd(status.message())); });
   return response;
 }
@@ -66,6 +68,7 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
   const auto route = std::ranges::find(routes, path, &Route::path);
   if (route == routes.end()) return absl::NotFoundError("no such path; see /api/v1/openapi.json");
   RETURN_IF_ERROR(CheckParameters(**route, query));
+  if (snapshot != nullptr && IsUntimed(*snapshot)) json.OmitTimes();
   if (snapshot != nullptr) return (*route)->answer(Request(query, *snapshot), json);
   // The page polls this one, and should not fill its console with errors while it waits.
   if (*route == &kMonitorsRoute) return (*route)->answer(Request(query, Snapshot{kNever}), json);
@@ -74,9 +77,13 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
 
 }  // namespace
 
-ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot) {
-  if (path == "/") return {200, "text/html; charset=utf-8", std::string(kPageHtml)};
-  return JsonResponse([&](JsonWriter& json) { return Answer(path, query, snapshot, json); });
+ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot,
+                      const TextSink& sink) {
+  if (path == "/") {
+    if (sink) sink(kPageHtml);
+    return {200, "text/html; charset=utf-8", std::string(sink ? "" : kPageHtml)};
+  }
+  return JsonResponse(sink, [&](JsonWriter& json) { return Answer(path, query, snapshot, json); });
 }
 
 }  // namespace hindsight

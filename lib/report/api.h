@@ -1,6 +1,7 @@
 // The read-only API and the page, apart from any transport.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ struct ApiResponse {
 
 // Answers `/` and every path under `/api/`; any other is a 404. With no snapshot, as while the
 // daemon catches up, whatever needs one is a 503. Safe to call on several threads.
-ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot);
+//
+// With a `sink`, the body of a 200 goes there instead. After a failure, discard what it has had.
+ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot,
+                      const std::function<void(std::string_view)>& sink = nullptr);
 
 }  // namespace hindsight

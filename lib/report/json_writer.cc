@@ -33,6 +33,7 @@ struct JsonWriter::State {
   TextSink sink;
   rapidjson::StringBuffer buffer;
   rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
+  bool omits_times = false;
 };
 
 JsonWriter::JsonWriter(TextSink sink) : state_(std::make_unique<State>()) {
@@ -40,6 +41,8 @@ JsonWriter::JsonWriter(TextSink sink) : state_(std::make_unique<State>()) {
 }
 
 JsonWriter::~JsonWriter() = default;
+
+void JsonWriter::OmitTimes() { state_->omits_times = true; }
 
 void JsonWriter::Drain() {
   if (state_->buffer.GetSize() < kJsonPieceBytes && !state_->writer.IsComplete()) return;
@@ -87,7 +90,7 @@ void JsonWriter::Value(std::string_view text) {
 }
 
 void JsonWriter::Value(Time time) {
-  if (time <= kNever || time >= kForever) return Null();
+  if (state_->omits_times || time <= kNever || time >= kForever) return Null();
   Value(FormatTime(time));
 }
 

@@ -26,6 +26,9 @@ class JsonWriter {
   explicit JsonWriter(TextSink sink);
   ~JsonWriter();
 
+  // Every time from here on is null.
+  void OmitTimes();
+
   void Object(Body members);
   void Array(Body items);
   void Key(std::string_view key);

@@ -2,6 +2,7 @@
 
 #include "lib/report/report.h"
 #include "lib/report/scrape.h"
+#include "lib/report/wording.h"
 
 namespace hindsight {
 
@@ -24,6 +25,7 @@ absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, cons
   if (format != "json") return absl::InvalidArgumentError("unknown format " + std::string(format));
   absl::Status status;
   JsonWriter json(sink);
+  if (IsUntimed(snapshot)) json.OmitTimes();
   json.Object([&] { status = WriteJson(report, json); });
   sink("\n");
   return status;

@@ -39,13 +39,16 @@ std::string CsvHeader() {
   return header + "\r\n";
 }
 
-std::string CsvOf(const View& view, const MonitorSettings& settings) {
+std::string CsvOf(const View& view, const MonitorSnapshot& monitor) {
+  const MonitorSettings& settings = monitor.settings();
+  const auto time = [&](Time at) {
+    return at == kNever || IsUntimed(monitor) ? "" : FormatTime(at);
+  };
   const SliceValue slice = view.key.selection.slice.value_or(SliceValue{});
   CsvLine line;
   for (const std::string& text :
        {settings.name, view.key.selection.model, slice.slice, slice.value, view.key.window.name,
-        std::string(Name(view.key.basis)),
-        view.span.from == kNever ? "" : FormatTime(view.span.from), FormatTime(view.span.to)}) {
+        std::string(Name(view.key.basis)), time(view.span.from), time(view.span.to)}) {
     line.Text(text);
   }
   line.Number(ThresholdInForce(settings));
@@ -66,7 +69,7 @@ absl::Status WriteCsv(const Report& report, const TextSink& sink) {
   sink(CsvHeader());
   for (const MonitorReport& monitor : report.monitors) {
     RETURN_IF_ERROR(monitor.VisitViews(
-        [&](const View& view) { sink(CsvOf(view, monitor.reading->settings())); }));
+        [&](const View& view) { sink(CsvOf(view, monitor.reading->monitor())); }));
   }
   return absl::OkStatus();
 }

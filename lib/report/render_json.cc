@@ -18,6 +18,7 @@ void WriteStream(const StreamCounts& counts, EventKind kind, JsonWriter& json) {
     json.Field("unmatched", counts.unmatched);
   }
   json.Field("expired", counts.expired);
+  json.Field("earliest", counts.earliest);
   json.Field("latest", counts.latest);
   if (counts.rejected.empty()) return;
   json.Object("rejected_by_reason", [&] {

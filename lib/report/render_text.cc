@@ -94,7 +94,7 @@ class MonitorText {
 
   void Heading(const View& lead) {
     const std::vector<ModelSeen> models = report_.reading->monitor().models();
-    const bool untimed = settings_.predictions.time.empty() && ledger_.predictions.latest == Time();
+    const bool untimed = IsUntimed(report_.reading->monitor());
     Lines lines = {{"Period", untimed ? "all rows, which carry no time"
                                       : fmt::format("{} (window {})", PeriodOf(lead, ledger_),
                                                     lead.key.window.name)},

@@ -68,7 +68,7 @@ void ExportStream(const MonitorSnapshot& monitor, EventKind kind, Exposition& ou
     if (loss.kind == kind) lost += std::max<int64_t>(1, loss.events);
   }
   out.Add(kEventsLost, labels, lost);
-  if (counts.latest != kNever) {
+  if (counts.latest != kNever && !IsUntimed(monitor)) {
     out.Add(kLatestEvent, labels, ToSeconds(counts.latest.time_since_epoch()));
   }
 }
@@ -85,7 +85,7 @@ void ExportLedger(const MonitorSnapshot& monitor, Exposition& out) {
     for (const auto& [action, count] : by_action)
       out.Add(kPredictions, {name, model, action}, count);
   }
-  if (monitor.as_of() == kNever) return;
+  if (monitor.as_of() == kNever || IsUntimed(monitor)) return;
   for (const SourceLedger& source : ledger.sources) {
     out.Add(kSourceAge, {name, source.name}, AgeInSeconds(source.latest, monitor.as_of()));
   }

@@ -15,6 +15,16 @@ size_t CodePoints(std::string_view text) {
 
 }  // namespace
 
+bool IsUntimed(const MonitorSnapshot& monitor) {
+  return monitor.settings().predictions.time.empty() &&
+         monitor.ledger().predictions.latest == Time();
+}
+
+bool IsUntimed(const Snapshot& snapshot) {
+  return !snapshot.monitors.empty() &&
+         std::ranges::all_of(snapshot.monitors, [](const auto& one) { return IsUntimed(*one); });
+}
+
 std::optional<double> AgeInSeconds(Time time, Time as_of) {
   if (time == kNever) return std::nullopt;
   return std::max(0.0, ToSeconds(as_of - time));

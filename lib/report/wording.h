@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/config/settings.h"
+#include "lib/engine/snapshot.h"
 #include "lib/stats/estimate.h"
 #include "lib/stats/table.h"
 
@@ -16,6 +17,10 @@ namespace hindsight {
 
 inline constexpr auto kCellNames = std::to_array<std::pair<std::string_view, double Cells::*>>(
     {{"tp", &Cells::tp}, {"fp", &Cells::fp}, {"fn", &Cells::fn}, {"tn", &Cells::tn}});
+
+// Whether the rows came from files with no time, so that every time is only a stand-in.
+bool IsUntimed(const MonitorSnapshot& monitor);
+bool IsUntimed(const Snapshot& snapshot);
 
 // None for kNever, and 0 for a time ahead of the clock.
 std::optional<double> AgeInSeconds(Time time, Time as_of);

@@ -7,6 +7,7 @@ import json
 import os
 import pty
 import random
+import re
 from datetime import datetime, timedelta
 
 import pytest
@@ -211,6 +212,20 @@ def test_an_empty_file_of_labels_does_not_pass_for_silence(hindsight, content):
     flags += ["--predictions", hindsight.write("p", "id,ts,score\n1,2026-01-01,0.9\n")]
     done = hindsight.run("replay", *flags, "--labels", hindsight.write("l", content), status=1)
     assert "holds no label" in done.stderr and not done.stdout
+
+
+def test_rows_with_no_time_are_given_none(hindsight):
+    monitor = {"name": "m", "threshold": 0.5, "labels": {"horizon": "1d", "silence": "negative"}}
+    monitor["predictions"] = {"fields": {"time": None}}
+    flags = ["--config", hindsight.write("c.yaml", {"monitors": [monitor]})]
+    flags += ["--predictions", hindsight.write("p", "id,score\n1,0.9\n")]
+    untimed = ["--labels", hindsight.write("l", "id,label\n1,1\n")]
+    for form in ("text", "json", "csv", "prometheus"):
+        report = hindsight.run("replay", *flags, *untimed, "--format", form).stdout
+        assert not re.search(r"19[67]\d-|timestamp_seconds", report)
+    timed = ["--labels", hindsight.write("t", "id,ts,label\n1,2026-01-01,1\n")]
+    for command in (["replay", *timed], ["replay", "--as-of", "2026-01-01"], ["import"]):
+        assert "predictions.fields.time" in hindsight.run(*command, *flags, status=2).stderr
 
 
 def test_rejects_lead_the_report_with_their_line(run):

@@ -134,6 +134,14 @@ def test_markup_is_shown_as_text_and_a_missing_figure_is_explained(hindsight, ta
     expect(tab.page.locator("#value option:checked")).to_have_text(MARKUP)
 
 
+def test_rows_with_no_time_are_shown_with_no_date(hindsight, tab):
+    table = hindsight.write("t.csv", "score,label\n0.9,1\n0.2,0\n0.7,0\n0.3,1\n")
+    page = hindsight.run("replay", table, "--threshold", 0.5, "--format", "html").stdout
+    for name in TABS:
+        text = tab.open(f"{hindsight.write('page.html', page).as_uri()}#tab={name}")
+        assert not re.search("19[67]\\d|Invalid|Jan|Dec", text)
+
+
 def test_a_multiclass_monitor_shows_its_matrix(hindsight, tab):
     rows = Rows()
     for index, scores in enumerate([[0.7, 0.2, 0.1], [0.1, 0.6, 0.3], [0.5, 0.1, 0.4]] * 20):

@@ -46,7 +46,7 @@ interface View {
   slice: Record<string, string>;
   basis: string;
   from?: string;
-  to: string;
+  to: string | null;
   completeness: Maybe;
   rows: number;
   unlabelled: number;
@@ -103,7 +103,7 @@ interface Monitor {
 }
 
 interface Day {
-  day: string;
+  day: string | null;
   mature: boolean;
   rows: number;
   observed: Metrics;

@@ -156,7 +156,7 @@ async function drawPage(outdated) {
   if (outdated()) return;
   document.title = `${monitor.name} · hindsight`;
   setStatus(
-    `${as_of ? `As of ${minute(as_of)} UTC` : "No events"}${isLive ? "" : " (a saved page)"}`,
+    `${as_of ? `As of ${minute(as_of)} UTC` : "No events with a time"}${isLive ? "" : " (a saved page)"}`,
   );
   replace("verdicts", verdicts);
   // A refresh must not close a list that is open.

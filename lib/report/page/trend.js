@@ -6,7 +6,7 @@ function chartByDate(days, key) {
   const points = (basis, wanted) =>
     days.flatMap((day) => {
       const estimate = day[basis]?.[key];
-      return estimate && day.rows > 0 && wanted(day)
+      return estimate && day.day && day.rows > 0 && wanted(day)
         ? [{ x: epochSeconds(day.day), ...estimate }]
         : [];
     });
@@ -54,7 +54,7 @@ function metricsTable(views) {
           "predictions from",
           ...ordered.map((view) => (view.from ? minute(view.from) : "the start")),
         ],
-        ["to", ...ordered.map((view) => minute(view.to))],
+        ["to", ...ordered.map((view) => (view.to ? minute(view.to) : "the end"))],
         ...keys.map((key) => [spoken(key), ...ordered.map((view) => shown(view.metrics[key]))]),
       ],
     ),

@@ -77,7 +77,7 @@ async function verdictCard(choice) {
         tiles(
           estimated && estimateTile("Recall, estimated", estimated.metrics.recall, "estimated"),
           estimateTile("Recall, labels so far", observed?.metrics.recall, "observed"),
-          mature &&
+          mature?.to &&
             estimateTile(
               `Recall to ${dayOf(epochSeconds(mature.to))}, mature`,
               mature.metrics.recall,
