@@ -27,14 +27,17 @@ Estimate WithEnds(Estimate estimate) {
 
 class Measurer {
  public:
-  explicit Measurer(const Weighed& weighed) : weighed_(weighed) {
+  explicit Measurer(const Weighed& weighed)
+      : weighed_(weighed),
+        own_(weighed.table),
+        extremes_(weighed.extremes.begin(), weighed.extremes.end()) {
     if (weighed.unknowns.buckets.empty()) return;
     worst_cases_.emplace_back(weighed.table, weighed.unknowns);
     for (const Table& table : weighed.extremes) worst_cases_.emplace_back(table, weighed.unknowns);
   }
 
-  Estimate Of(const Metric& metric) const {
-    if (metric.needs == Needs::kNone) return Compute(metric, weighed_.table);
+  Estimate Of(const Metric& metric) {
+    if (metric.needs == Needs::kNone) return own_.Of(metric);
     if (!weighed_.undefined.empty()) return Estimate::Undefined(weighed_.undefined);
     if (!Touches(weighed_.unknowns, metric.needs)) return OverStatedRanges(metric);
 
@@ -55,10 +58,10 @@ class Measurer {
   }
 
  private:
-  Estimate OverStatedRanges(const Metric& metric) const {
-    Estimate estimate = ByDesign(metric, weighed_.table);
+  Estimate OverStatedRanges(const Metric& metric) {
+    Estimate estimate = ByDesign(metric, own_);
     if (!estimate.value) return estimate;
-    for (const Table& table : weighed_.extremes) {
+    for (Evaluation& table : extremes_) {
       const Estimate extreme = WithEnds(ByDesign(metric, table));
       if (!extreme.value || extreme.value == estimate.value) continue;
       estimate = WithEnds(std::move(estimate));
@@ -68,11 +71,11 @@ class Measurer {
     return estimate;
   }
 
-  Estimate ByDesign(const Metric& metric, const Table& table) const {
-    if (!HasDesign(weighed_) || !metric.from_cells) return Compute(metric, table);
+  Estimate ByDesign(const Metric& metric, Evaluation& table) const {
+    if (!HasDesign(weighed_) || !metric.from_cells) return table.Of(metric);
     const Table& own = weighed_.table;
     const double effect = DesignEffect(metric, weighed_);
-    Table adjusted = WithoutBuckets(table);
+    Table adjusted = WithoutBuckets(table.table());
     for (double Cells::*cell : {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn}) {
       if (own.variances.*cell <= 0) continue;
       adjusted.variances.*cell *= effect * weighed_.independent.*cell / own.variances.*cell;
@@ -81,6 +84,8 @@ class Measurer {
   }
 
   const Weighed& weighed_;
+  Evaluation own_;
+  std::vector<Evaluation> extremes_;
   std::vector<WorstCase> worst_cases_;
 };
 
@@ -89,7 +94,7 @@ class Measurer {
 std::vector<Estimate> Measure(const Weighed& weighed, std::span<const Metric* const> metrics) {
   std::vector<Estimate> estimates;
   if (metrics.empty()) return estimates;
-  const Measurer measurer(weighed);
+  Measurer measurer(weighed);
   estimates.reserve(metrics.size());
   for (const Metric* metric : metrics) estimates.push_back(measurer.Of(*metric));
   return estimates;

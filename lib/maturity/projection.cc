@@ -186,13 +186,16 @@ bool Projection::Matters(bool flagged) const {
 
 void Projection::Widen(std::span<const Metric* const> metrics,
                        std::span<Estimate> estimates) const {
+  const auto has_interval = [](const Estimate& one) { return one.lower || one.upper; };
+  if (std::ranges::none_of(estimates, has_interval)) return;
   std::vector<Reach> reaches(metrics.size());
   std::vector<size_t> of_counts;
   std::vector<size_t> of_scores;
   const Strata counts = strata_.WithoutScores();
   const Table plain = WeighMature(Shifted(counts, {}), rules_).table;
   for (size_t i = 0; i < metrics.size(); ++i) {
-    if (!estimates[i].value || metrics[i]->needs == Needs::kNone) continue;
+    if (!estimates[i].value || !has_interval(estimates[i]) || metrics[i]->needs == Needs::kNone)
+      continue;
     const bool needs_no_scores = metrics[i]->from_cells && Compute(*metrics[i], plain).value;
     (needs_no_scores ? of_counts : of_scores).push_back(i);
   }
@@ -201,8 +204,9 @@ void Projection::Widen(std::span<const Metric* const> metrics,
                          const auto& take) {
     if (which.empty()) return;
     const Table table = WeighMature(Shifted(strata, shift), rules_).table;
+    Evaluation evaluation(table);
     for (const size_t i : which) {
-      const std::optional<double> value = Compute(*metrics[i], table).value;
+      const std::optional<double> value = evaluation.Of(*metrics[i]).value;
       if (value) take(reaches[i], *value - *estimates[i].value);
     }
   };

@@ -1,8 +1,10 @@
 #include "lib/report/report.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "lib/base/text.h"
 #include "lib/report/parts.h"
 #include "lib/report/scrape.h"
 
@@ -51,6 +53,23 @@ absl::StatusOr<std::vector<View>> ViewsOf(Reading& reading, const Scope& scope,
   return views;
 }
 
+// The model whose rows are exactly those of `(acting)`, so that their slices have the same figures.
+// Empty if there is none.
+absl::StatusOr<std::string> OnlyActingModel(const MonitorSnapshot& monitor) {
+  std::string found;
+  for (const ModelSeen& model : monitor.models()) {
+    std::set<Role> roles;
+    RETURN_IF_ERROR(monitor.Visit({.model = model.name}, {}, [&](Span, const Tally& tally) {
+      for (const StratumSums::Entry& entry : tally.sums.entries())
+        roles.insert(Stratum::Of(entry.column).role);
+    }));
+    if (roles == std::set{Role::kShadow}) continue;
+    if (roles != std::set{Role::kActing} || !found.empty()) return "";
+    found = model.name;
+  }
+  return found;
+}
+
 absl::StatusOr<MonitorReport> ReportOf(std::shared_ptr<const MonitorSnapshot> monitor,
                                        const Scope& scope) {
   MonitorReport report{.scope = scope};
@@ -78,17 +97,29 @@ const View* MonitorReport::Find(std::string_view model, std::string_view window,
 
 absl::Status MonitorReport::VisitViews(const std::function<void(const View&)>& visit) const {
   for (const View& view : views) visit(view);
-  const std::vector<SliceValue> values = reading->monitor().slice_values();
+  if (scope.slice_bases.empty()) return absl::OkStatus();
+  std::vector<SliceValue> values = reading->monitor().slice_values();
+  std::erase_if(values, [&](const SliceValue& value) {
+    return (!scope.slice.empty() && scope.slice != value.slice) ||
+           (scope.value && *scope.value != value.value);
+  });
+  std::string twin;
+  if (scope.model.empty() && values.size() > 1) {
+    ASSIGN_OR_RETURN(twin, OnlyActingModel(reading->monitor()));
+  }
   for (const std::string& model : reading->models()) {
-    if (!scope.HasModel(model)) continue;
+    if (!scope.HasModel(model) || model == twin) continue;
     for (const SliceValue& value : values) {
-      if (!scope.slice.empty() && scope.slice != value.slice) continue;
-      if (scope.value && *scope.value != value.value) continue;
-      ASSIGN_OR_RETURN(const std::vector<View> sliced,
+      ASSIGN_OR_RETURN(std::vector<View> sliced,
                        ViewsOf(*reading, scope, {.model = model, .slice = value}));
       // Most pairs of a retired model and a value have no rows, and would only fill the report.
       if (!scope.value && std::ranges::none_of(sliced, &View::rows)) continue;
       for (const View& view : sliced) visit(view);
+      if (model != kActingName || twin.empty()) continue;
+      for (View& view : sliced) {
+        view.key.selection.model = twin;
+        visit(view);
+      }
     }
   }
   return absl::OkStatus();

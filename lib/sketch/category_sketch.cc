@@ -29,11 +29,13 @@ void CategorySketch::Add(std::string_view category, uint32_t lot, size_t cap) {
     return;
   }
   Absorb({1, lot, DisplayName(category)}, group);
+  longest_name_ = std::max(longest_name_, group.name.size());
   FitCapacity();
 }
 
 void CategorySketch::Merge(const CategorySketch& other) {
   capacity_ = std::max(capacity_, other.capacity_);
+  longest_name_ = std::max(longest_name_, other.longest_name_);
   if (other.level_ > level_) RaiseLevel(other.level_);
   Pool(other.groups_, level_ - other.level_, groups_);
   FitCapacity();
@@ -48,9 +50,7 @@ std::vector<std::pair<uint64_t, CategorySketch::Group>> CategorySketch::GroupsAt
 }
 
 size_t CategorySketch::memory_bytes() const {
-  size_t bytes = groups_.capacity() * sizeof(Groups::value_type);
-  for (const auto& [key, group] : groups_) bytes += group.name.size();
-  return bytes;
+  return groups_.capacity() * sizeof(Groups::value_type) + groups_.size() * longest_name_;
 }
 
 void CategorySketch::Members(const CategorySketch& self, ByteWriter& writer) {
@@ -60,6 +60,8 @@ void CategorySketch::Members(const CategorySketch& self, ByteWriter& writer) {
 void CategorySketch::Members(CategorySketch& self, ByteReader& reader) {
   reader(self.capacity_, self.level_, self.groups_);
   reader.Require(self.level_ < 64 && self.groups_.size() <= self.capacity_);
+  for (const auto& [key, group] : self.groups_)
+    self.longest_name_ = std::max(self.longest_name_, group.name.size());
 }
 
 void CategorySketch::Pool(const Groups& from, int dropped_bits, Groups& into) {

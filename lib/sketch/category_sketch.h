@@ -52,6 +52,8 @@ class CategorySketch {
 
   Groups groups_;
   uint64_t capacity_ = 0;
+  size_t longest_name_ =
+      0;  // So that memory_bytes, asked after each row, need not walk the groups.
   uint8_t level_ = 0;
 };
 

@@ -60,8 +60,9 @@ void FeatureTally::Add(const MonitorSettings& settings, const EventBatch& batch,
 }
 
 void FeatureTally::Merge(const FeatureTally& other) {
-  for (const FeatureSketch& from : other.sketches_) {
-    FeatureSketch& into = SketchOf(from.path, from.numeric);
+  for (size_t i = 0; i < other.sketches_.size(); ++i) {
+    const FeatureSketch& from = other.sketches_[i];
+    FeatureSketch& into = SketchOf(from.path, from.numeric, i);
     into.missing += from.missing;
     into.wrong_type += from.wrong_type;
     into.numbers.Merge(from.numbers);
@@ -115,7 +116,7 @@ bool FeatureTally::IsArrangedFor(const std::vector<Feature>& features) const {
 void FeatureTally::ArrangeFor(const std::vector<Feature>& features) {
   std::vector<std::string> correlated;
   for (size_t i = 0; i < features.size(); ++i) {
-    FeatureSketch& sketch = SketchOf(features[i].path, features[i].numeric);
+    FeatureSketch& sketch = SketchOf(features[i].path, features[i].numeric, i);
     if (&sketch != &sketches_[i]) std::swap(sketch, sketches_[i]);
     if (features[i].numeric && correlated.size() < CoMoments::kMostFeatures) {
       correlated.push_back(features[i].path);
@@ -128,7 +129,9 @@ void FeatureTally::ArrangeFor(const std::vector<Feature>& features) {
   arranged_ = features.size();
 }
 
-FeatureSketch& FeatureTally::SketchOf(std::string_view path, bool numeric) {
+FeatureSketch& FeatureTally::SketchOf(std::string_view path, bool numeric, size_t likely_place) {
+  if (likely_place < sketches_.size() && IsSketchOf(sketches_[likely_place], path, numeric))
+    return sketches_[likely_place];
   for (FeatureSketch& sketch : sketches_) {
     if (IsSketchOf(sketch, path, numeric)) return sketch;
   }

@@ -42,7 +42,7 @@ class FeatureTally {
  private:
   bool IsArrangedFor(const std::vector<Feature>& features) const;
   void ArrangeFor(const std::vector<Feature>& features);
-  FeatureSketch& SketchOf(std::string_view path, bool numeric);
+  FeatureSketch& SketchOf(std::string_view path, bool numeric, size_t likely_place);
   CoMoments& MomentsOf(const std::vector<std::string>& paths);
 
   // While rows are added, the first `arranged_` sketches are in the config's order and the first

@@ -1,39 +1,24 @@
 #include "lib/stats/catalogue.h"
 
 #include <algorithm>
-#include <optional>
 
-#include "lib/stats/logistic_fit.h"
 #include "lib/stats/losses.h"
 #include "lib/stats/ranking.h"
 #include "lib/stats/rates.h"
 
 namespace hindsight {
 
-class Evaluation {
- public:
-  explicit Evaluation(const Table& table) : table_(table), cells_(Confusion::Of(table)) {}
-
-  const Table& table() const { return table_; }
-  const Confusion& cells() const { return cells_; }
-
-  Estimate Calibration(Estimate LogisticFit::*term) {
-    if (!table_.probability) return Estimate::Undefined(kNotProbabilities);
-    if (!fit_) fit_ = FitLogistic(table_);
-    return (*fit_).*term;
-  }
-
- private:
-  const Table& table_;
-  Confusion cells_;
-  std::optional<LogisticFit> fit_;
-};
+Estimate Evaluation::Calibration(Estimate LogisticFit::*term) {
+  if (!table_.probability) return Estimate::Undefined(kNotProbabilities);
+  if (!fit_) fit_ = FitLogistic(table_);
+  return (*fit_).*term;
+}
 
 namespace {
 
 template <Estimate (*kStatistic)(const Confusion&)>
 Estimate OfCells(Evaluation& evaluation) {
-  return kStatistic(evaluation.cells());
+  return kStatistic(Confusion::Of(evaluation.table()));
 }
 
 template <Estimate (*kStatistic)(const Table&)>
@@ -111,17 +96,6 @@ const Metric* FindMetric(std::string_view key) {
   return found == std::end(kMetrics) ? nullptr : found;
 }
 
-Estimate Compute(const Metric& metric, const Table& table) {
-  Evaluation evaluation(table);
-  return metric.compute(evaluation);
-}
-
-std::vector<Estimate> ComputeAll(const Table& table) {
-  Evaluation evaluation(table);
-  std::vector<Estimate> estimates;
-  estimates.reserve(std::size(kMetrics));
-  for (const Metric& metric : kMetrics) estimates.push_back(metric.compute(evaluation));
-  return estimates;
-}
+Estimate Compute(const Metric& metric, const Table& table) { return Evaluation(table).Of(metric); }
 
 }  // namespace hindsight

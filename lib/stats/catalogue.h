@@ -1,11 +1,12 @@
 // Every metric, declared once. The report, the scrape and docs/metrics.md all follow this list.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "lib/stats/estimate.h"
+#include "lib/stats/logistic_fit.h"
 #include "lib/stats/table.h"
 
 namespace hindsight {
@@ -15,7 +16,7 @@ enum class Needs { kNone, kFlagged, kUnflagged, kAll };
 
 enum class Exported { kOnRequest, kValue, kWithInterval };
 
-class Evaluation;  // A table, and the passes over it that several metrics share.
+class Evaluation;
 
 struct Metric {
   std::string_view key;
@@ -26,11 +27,24 @@ struct Metric {
   Estimate (*compute)(Evaluation&);
 };
 
+// A table, which outlives it, and the passes over it that several metrics share.
+class Evaluation {
+ public:
+  explicit Evaluation(const Table& table) : table_(table) {}
+
+  Estimate Of(const Metric& metric) { return metric.compute(*this); }
+
+  const Table& table() const { return table_; }
+  Estimate Calibration(Estimate LogisticFit::*term);
+
+ private:
+  const Table& table_;
+  std::optional<LogisticFit> fit_;
+};
+
 std::span<const Metric> Catalogue();
 const Metric* FindMetric(std::string_view key);
 
 Estimate Compute(const Metric& metric, const Table& table);
-// In the catalogue's order.
-std::vector<Estimate> ComputeAll(const Table& table);
 
 }  // namespace hindsight

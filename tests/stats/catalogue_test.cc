@@ -11,6 +11,13 @@
 namespace hindsight {
 namespace {
 
+std::vector<Estimate> ComputeAll(const Table& table) {
+  Evaluation evaluation(table);
+  std::vector<Estimate> estimates;
+  for (const Metric& metric : Catalogue()) estimates.push_back(evaluation.Of(metric));
+  return estimates;
+}
+
 Estimate Of(std::string_view key, const Table& table) { return Compute(*FindMetric(key), table); }
 
 TEST(CatalogueTest, ThreeUnflaggedNegativesHaveAccuracyButNoPrecisionRecallF1OrAuc) {
