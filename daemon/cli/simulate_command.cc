@@ -131,6 +131,7 @@ class OutputFolder {
 
 absl::Status WriteEventFiles(const SimulateOptions& options, const Scenario& scenario, Time end,
                              Simulation& simulation, OutputFolder& folder) {
+  folder.File("config.yaml") << SimulatedConfig(scenario);
   std::map<std::string_view, std::ofstream*> files;
   for (const std::string_view topic : SimulatedTopics(scenario)) {
     files[topic] = &folder.File(fmt::format("{}.{}", topic, options.format));
@@ -149,10 +150,16 @@ void WriteTruth(const Simulation& simulation, std::ostream& out) {
   }
 }
 
-absl::Status SendToKafka(const SimulateOptions& options, Time end, Simulation& simulation) {
+// The config comes once the history is in Kafka. A daemon that had caught up before then would
+// count the older events as expired.
+absl::Status SendToKafka(const SimulateOptions& options, const Scenario& scenario, Time end,
+                         Simulation& simulation, OutputFolder& folder) {
   ASSIGN_OR_RETURN(Producer producer, Producer::Open({.brokers = options.brokers}));
   RETURN_IF_ERROR(producer.Reach());
-  if (!options.live) return SendSimulated(simulation, end, producer);
+  RETURN_IF_ERROR(SendSimulated(simulation, options.live ? WallTime() : end, producer));
+  folder.File("config.yaml") << "kafka:\n  brokers: " << std::quoted(options.brokers) << '\n'
+                             << SimulatedConfig(scenario) << std::flush;
+  if (!options.live) return absl::OkStatus();
   CatchStopSignals();
   while (!StopRequested()) {
     RETURN_IF_ERROR(SendSimulated(simulation, WallTime(), producer));
@@ -172,10 +179,7 @@ absl::Status RunSimulate(const SimulateOptions& options) {
   Simulation simulation(scenario,
                         options.format == "csv" ? SimulatedFormat::kCsv : SimulatedFormat::kJson);
   OutputFolder folder(options.out);
-  std::ofstream& config = folder.File("config.yaml");
-  if (to_kafka) config << "kafka:\n  brokers: " << std::quoted(options.brokers) << '\n';
-  config << SimulatedConfig(scenario) << std::flush;
-  RETURN_IF_ERROR(to_kafka ? SendToKafka(options, end, simulation)
+  RETURN_IF_ERROR(to_kafka ? SendToKafka(options, scenario, end, simulation, folder)
                            : WriteEventFiles(options, scenario, end, simulation, folder));
   WriteTruth(simulation, folder.File("truth.csv"));
   return folder.Close();

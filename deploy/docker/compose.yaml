@@ -36,7 +36,7 @@ services:
 
   hindsight:
     <<: *hindsight
-    # The stream writes its own monitor; this adds where to read and listen.
+    # The stream writes its monitor once its history is sent; this adds where to listen.
     command:
       - |
         until test -s stream/config.yaml; do sleep 1; done
@@ -68,4 +68,5 @@ services:
     ports: ["127.0.0.1:3000:3000"]
 
 volumes:
-  shared:
+  shared:  # Like the broker's data, it does not outlast the containers.
+    driver_opts: {type: tmpfs, device: tmpfs, o: uid=9787}

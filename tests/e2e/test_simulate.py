@@ -7,6 +7,7 @@ import pytest
 import yaml
 from confluent_kafka import TopicPartition
 from kafka_broker import EmbeddedBroker
+from processes import Server
 from simulated_streams import Stream, find_view
 
 SMALL = ["--days", "30", "--per-day", "200", "--end", "2025-06-01"]
@@ -63,3 +64,19 @@ def test_to_kafka(hindsight, tmp_path):
     assert all(json.loads(record.value())["id"] == record.key().decode() for record in records)
     config = yaml.safe_load((tmp_path / "sent/config.yaml").read_text())
     assert config["kafka"] == {"brokers": broker.address}
+
+
+def test_a_daemon_on_a_live_stream_misses_none_of_its_history(hindsight, tmp_path, new_daemon):
+    broker, stream, daemon = EmbeddedBroker(), Server(tmp_path / "log"), new_daemon()
+    config = tmp_path / "config.yaml"
+    flags = ["--live", "--days", "60", "--per-day", "300", "--horizon", "5", "--out", tmp_path]
+    stream.spawn([hindsight.binary, "simulate", "--brokers", broker.address, *flags])
+    try:
+        daemon.configure(
+            yaml.safe_load(stream.wait_for(lambda: config.exists() and config.read_text(), "it"))
+        )
+        daemon.start()
+        predictions = daemon.report()["monitors"][0]["predictions"]
+    finally:
+        assert stream.stop() == 0
+    assert predictions["read"] > 17_000 and predictions["expired"] == 0
