@@ -21,7 +21,6 @@ struct InitOptions {
   std::vector<std::string> labels;
   std::string predictions_topic;
   std::vector<std::string> labels_topics;
-  std::string topic_format;
   std::vector<std::string> properties;
   std::string name = "classifier";
   std::string output;
@@ -65,7 +64,6 @@ absl::StatusOr<std::unique_ptr<EventSupply>> InitTopics(InitOptions& o, MonitorS
     o.process.kafka.properties[property.substr(0, equals)] = property.substr(equals + 1);
   }
   if (!o.brokers.empty()) o.process.kafka.brokers = o.brokers;
-  if (!o.topic_format.empty()) o.hints.reading["format"] = o.topic_format;
   monitor.predictions.topic = o.predictions_topic.empty() ? "predictions" : o.predictions_topic;
   NameTopicSources(o.labels_topics, monitor.labels.sources);
   RegistrySettings& registry = o.process.schema_registry;
@@ -125,7 +123,6 @@ Command InitCommand() {
        &o.predictions_topic},
       {"--labels-topic", "The topic of labels, or one for each source (default: labels)",
        &o.labels_topics},
-      {"--topic-format", "Of the topics", &o.topic_format, false, {"json", "avro", "protobuf"}},
       {"--schema-registry", "Its address, for Avro and Protobuf", &o.process.schema_registry.url},
       {"--registry-user", "Who logs in to it, with the password in $REGISTRY_PASSWORD",
        &o.process.schema_registry.username},

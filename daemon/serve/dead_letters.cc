@@ -30,16 +30,22 @@ void DeadLetters::Send(const Message& record, std::string_view monitor, RejectRe
                                  {"hindsight.partition", partition},
                                  {"hindsight.offset", offset}});
   // It takes the present time: with the record's own, retention might drop it at once.
-  const Message letter{.value = record.value, .key = record.key, .headers = headers};
-  absl::Status status = producer_.Offer(topic_, letter);
-  if (absl::IsResourceExhausted(status) && patient()) {
-    Flush();
-    status = producer_.Offer(topic_, letter);
+  absl::Status status = Offer({.value = record.value, .key = record.key, .headers = headers});
+  if (!status.ok() && !absl::IsResourceExhausted(status)) {
+    // Too large for a letter, most likely. Its own headers still say where the record is.
+    headers.erase(headers.begin(), headers.begin() + std::ssize(record.headers));
+    status = Offer({.headers = headers});
   }
   if (status.ok()) return;
   ++refused_;
-  // One record that is too large says nothing of the topic's health.
   if (refused_ == 1) spdlog::warn("a dead letter was dropped: {}", ToStd(status.message()));
+}
+
+absl::Status DeadLetters::Offer(const Message& letter) {
+  absl::Status status = producer_.Offer(topic_, letter);
+  if (!absl::IsResourceExhausted(status) || !patient()) return status;
+  Flush();
+  return producer_.Offer(topic_, letter);
 }
 
 void DeadLetters::Flush() {

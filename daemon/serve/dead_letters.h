@@ -19,7 +19,7 @@ class DeadLetters {
 
   static absl::StatusOr<DeadLetters> Open(const KafkaSettings& settings);
 
-  // `record` has its headers.
+  // `record` has its headers. One that is too large for a letter is only pointed to.
   void Send(const Message& record, std::string_view monitor, RejectReason reason,
             std::string_view detail);
   // Call before saving bookmarks, so that a crash repeats a dead letter and never skips one.
@@ -27,6 +27,7 @@ class DeadLetters {
   Counts counts();
 
  private:
+  absl::Status Offer(const Message& letter);
   // Whether waiting is worth it: not soon after a wait that came to nothing.
   bool patient() const { return !gave_up_ || Since(*gave_up_) > kMinute; }
 

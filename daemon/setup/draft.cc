@@ -1,5 +1,7 @@
 #include "daemon/setup/draft.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -47,6 +49,14 @@ bool AllTimesRead(const FieldProfile& field, size_t events) {
          field.latest != kNever && field.latest <= WallTime() && !HoldsSpreadsheetDays(field);
 }
 
+// As in `label.0` or `data.0.label`.
+bool HasIndex(const FieldPath& path) {
+  const std::vector<absl::string_view> parts = absl::StrSplit(path, '.');
+  return std::ranges::any_of(parts, [](absl::string_view part) {
+    return !part.empty() && std::ranges::all_of(part, absl::ascii_isdigit);
+  });
+}
+
 // A label source, and what its sample holds.
 struct SourceSample {
   LabelSource& source;
@@ -92,6 +102,12 @@ class Drafter {
     const bool named = sources_.size() == 1 || labels.Find(hints_.label) != nullptr;
     ASSIGN_OR_RETURN(sample.label,
                      NamedOr(named ? hints_.label : "", labels, GuessLabelField(labels)));
+    if (one_table() && labels.events() == 1 && sample.label != nullptr &&
+        HasIndex(sample.label->path)) {
+      return absl::FailedPreconditionError(
+          "the whole table is one JSON object; save an object for each row, as JSON Lines or an "
+          "array (in pandas, orient=\"records\")");
+    }
     if (sample.label != nullptr) {
       sample.source.label = Take(sample.label);
     } else if (one_table()) {
@@ -321,11 +337,25 @@ class Drafter {
   FieldList taken_;
 };
 
-// Sets the envelope of `stream`, which is the monitor's `choice`, and looks inside it.
+// In the first format that reads any record. `stream` is the monitor's `choice`.
+absl::StatusOr<StreamProfile> ProfileInOwnFormat(EventSupply& supply,
+                                                 const MonitorSettings& monitor,
+                                                 StreamChoice choice, StreamSettings& stream) {
+  if (stream.topic.empty()) return supply.Profile(monitor, choice);  // A file shows its own.
+  for (const Format format : {Format::kJson, Format::kAvro, Format::kProtobuf}) {
+    stream.format = format;
+    ASSIGN_OR_RETURN(StreamProfile profile, supply.Profile(monitor, choice));
+    if (profile.events() > 0) return profile;
+  }
+  stream.format = Format::kJson;
+  return StreamProfile(stream);
+}
+
+// Sets the stream's format and envelope, and looks inside.
 absl::StatusOr<StreamProfile> ProfileInsideEnvelope(EventSupply& supply,
                                                     const MonitorSettings& monitor,
                                                     StreamChoice choice, StreamSettings& stream) {
-  ASSIGN_OR_RETURN(StreamProfile outside, supply.Profile(monitor, choice));
+  ASSIGN_OR_RETURN(StreamProfile outside, ProfileInOwnFormat(supply, monitor, choice, stream));
   stream.envelope = GuessEnvelope(outside);
   // Labels that share KServe's topic are CloudEvents of their own.
   if (choice.label_source && stream.envelope == Envelope::kKserve)
@@ -351,7 +381,7 @@ absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& su
     return absl::FailedPreconditionError(
         inputs == DraftInputs::kTopics
             ? "the predictions' topic has no record that can be read; for Avro or Protobuf, give "
-              "--topic-format and --schema-registry"
+              "--schema-registry"
             : "no row of the predictions can be read");
   }
   std::deque<StreamProfile> labels;

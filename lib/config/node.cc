@@ -24,6 +24,10 @@ absl::Status ErrorAtLine(int line, std::string_view problem) {
   return absl::InvalidArgumentError(fmt::format("{}: {}", line, problem));
 }
 
+bool HoldsSecrets(std::string_view path) {
+  return path == "http" || path == "schema_registry" || path == "kafka.properties";
+}
+
 class TreeBuilder {
  public:
   explicit TreeBuilder(const SecretLookup& secrets) : secrets_(secrets) {}
@@ -68,6 +72,13 @@ class TreeBuilder {
       ConfigNode child{.line = entry.first.Mark().line + 1};
       if (!entry.first.IsScalar()) return ErrorAtLine(child.line, "a key must be plain text");
       child.key = entry.first.Scalar();
+      if (entry.second.IsNull() && HoldsSecrets(node.path)) {
+        // The key is not shown, as a slip such as `token:abc` has made the secret a part of it.
+        return ErrorAtLine(
+            child.line,
+            node.path +
+                ": a key has no value; write `KEY: VALUE`, and quote a value that has a comma");
+      }
       const bool merges = child.key == "<<";
       child.path = node.path;
       if (!merges) child.path += (node.path.empty() ? "" : ".") + DisplayName(child.key);

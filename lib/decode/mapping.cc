@@ -23,6 +23,11 @@ bool IsRoundedNumber(std::string_view id) {
          absl::ascii_toupper(id[id.size() - 4]) == 'E' && absl::ascii_isdigit(id[0]);
 }
 
+// 1.77348E+12: a spreadsheet's six digits of a count of milliseconds, which may be hours out.
+bool IsRoundedTime(std::string_view text) {
+  return text.size() <= 11 && IsRoundedNumber(text) && text[text.size() - 4] == 'E';
+}
+
 // 42.0: how pandas writes the whole numbers of a column that has gaps.
 bool IsWholeFloat(std::string_view id) {
   return id.size() > 2 && id.ends_with(".0") && (id[0] != '0' || id.size() == 3) &&
@@ -152,6 +157,10 @@ bool Mapping::ReadEventTime(Draft& draft, Time timestamp) {
     return Fail(draft, RejectReason::kMissingTime, time_, "is missing; `fields.time` names it");
   }
   if (value.kind == Value::Kind::kText) {
+    if (IsRoundedTime(value.text)) {
+      return Fail(draft, RejectReason::kBadTime, time_,
+                  "is a rounded number that has lost digits; export it again in full");
+    }
     if (!ReadTimeText(draft, value.text)) return false;
     time = draft.time;
   } else if (value.kind == Value::Kind::kInteger) {

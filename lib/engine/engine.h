@@ -28,6 +28,8 @@ struct Admission {
   Time wall;                // Events over kMostAhead past it are rejected.
   Time before = kForever;   // Events from this time on do not exist (`replay --as-of`).
   bool accept_old = false;  // Nothing counts as expired (`import`).
+  std::vector<Reject>* excess =
+      nullptr;  // If given, is told of events that are too many for an id.
 };
 
 class MonitorState;

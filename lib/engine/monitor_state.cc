@@ -29,6 +29,14 @@ void CountReject(StreamCounts& counts, RejectReason reason, const Origin& origin
       {reason, std::string(origin.name), origin.partition, origin.position, std::string(detail)});
 }
 
+void CountExcess(StreamCounts& counts, const Origin& origin, const Admission& admission,
+                 const std::string& detail) {
+  CountReject(counts, RejectReason::kTooManyForId, origin, detail);
+  if (admission.excess != nullptr)
+    admission.excess->push_back(
+        {.reason = RejectReason::kTooManyForId, .origin = origin, .detail = detail});
+}
+
 void NoteTime(StreamCounts& counts, Time time) {
   counts.earliest = std::min(counts.earliest, time);
   counts.latest = std::max(counts.latest, time);
@@ -153,11 +161,12 @@ absl::Status MonitorState::Apply(const EventBatch& batch, const Admission& admis
   return absl::OkStatus();
 }
 
-bool MonitorState::Admit(StreamCounts& counts, Time time, const Admission& admission) const {
+bool MonitorState::Admit(StreamCounts& counts, Time time, const Origin& origin,
+                         const Admission& admission) const {
   if (time >= admission.before) return false;
   ++counts.read;
   if (time > admission.wall + Admission::kMostAhead) {
-    CountReject(counts, RejectReason::kFutureTime, {},
+    CountReject(counts, RejectReason::kFutureTime, origin,
                 fmt::format("its time, {}, is over an hour ahead of this machine's clock",
                             FormatTime(time)));
     return false;
@@ -197,7 +206,7 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
     record_.predicted_after_clock = true;
     SaveRecord(prediction.id, admission.before, store);
   }
-  if (!Admit(counts, prediction.time, admission)) return absl::OkStatus();
+  if (!Admit(counts, prediction.time, prediction.origin, admission)) return absl::OkStatus();
 
   RETURN_IF_ERROR(LoadRecord(prediction.id, admission, store));
   const std::string_view model =
@@ -207,7 +216,7 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
       0) {
     ++counts.duplicate;
   } else if (record_.rows.size() >= kMostPredictionsOfId) {
-    CountReject(counts, RejectReason::kTooManyForId, {},
+    CountExcess(counts, prediction.origin, admission,
                 fmt::format("an id may have {} models", kMostPredictionsOfId));
   } else {
     NoteTime(counts, prediction.time);
@@ -291,7 +300,7 @@ uint8_t MonitorState::SideOf(std::string_view action, double score) {
 
 absl::Status MonitorState::AddLabel(const Label& label, const Admission& admission, Store& store) {
   StreamCounts& counts = books_.ledger.labels;
-  if (!Admit(counts, label.time, admission)) return absl::OkStatus();
+  if (!Admit(counts, label.time, label.origin, admission)) return absl::OkStatus();
   const uint32_t source = source_ids_[label.source];
   if (label.time != kNever) {
     NoteTime(counts, label.time);
@@ -313,7 +322,7 @@ absl::Status MonitorState::AddLabel(const Label& label, const Admission& admissi
     if (source >= same->source) return absl::OkStatus();
     same->source = source;
   } else if (record_.labels.size() >= kMostLabelsOfId) {
-    CountReject(counts, RejectReason::kTooManyForId, {},
+    CountExcess(counts, label.origin, admission,
                 fmt::format("an id may have {} distinct labels", kMostLabelsOfId));
     return absl::OkStatus();
   } else {

@@ -36,7 +36,8 @@ class MonitorState {
 
  private:
   // Counts the event as read, and says whether it goes on to its record.
-  bool Admit(StreamCounts& counts, Time time, const Admission& admission) const;
+  bool Admit(StreamCounts& counts, Time time, const Origin& origin,
+             const Admission& admission) const;
   absl::Status AddPrediction(const EventBatch& batch, const Prediction& prediction,
                              const Admission& admission, Store& store);
   absl::Status AddLabel(const Label& label, const Admission& admission, Store& store);

@@ -13,7 +13,10 @@ namespace {
 
 constexpr int kMostCohortDays = 400;
 constexpr std::array kDaysParameter = {
-    Parameter{"days", "How many days back to go; by default the horizon and 30 more.", true}};
+    Parameter{"days",
+              "How many days back to go; by default the horizon and 30 more, or the most where the "
+              "only window is `all`.",
+              true}};
 constexpr std::array kByDateParameters = {
     kDaysParameter[0],
     Parameter{"positives", "Joins days, a week at most, to hold about this many positives.", true}};
@@ -24,8 +27,12 @@ absl::StatusOr<std::vector<Span>> DaysAskedFor(const Request& request, const Rea
   if (asked && (*asked < 1 || *asked > kMostCohortDays)) {
     return absl::InvalidArgumentError(fmt::format("days must be from 1 to {}", kMostCohortDays));
   }
+  const bool has_finite_window =
+      LongestWindow(reading.settings(), /*finite=*/true).length.has_value();
   const int64_t usual =
-      std::min<int64_t>(reading.settings().labels.horizon / kDay + 30, kMostCohortDays);
+      !has_finite_window
+          ? kMostCohortDays
+          : std::min<int64_t>(reading.settings().labels.horizon / kDay + 30, kMostCohortDays);
   const int64_t count = asked ? static_cast<int64_t>(*asked) : usual;
   const Time now = reading.monitor().as_of();
   const Time first = std::max(now - Duration(1) - (count - 1) * kDay,

@@ -53,6 +53,7 @@ TEST(MappingTest, EachFaultHasItsReasonAndShowsNoPayload) {
            {R"({"id":1,"ts":1,"score":1e999})", "bad_score"},
            {R"({"id":1,"ts":1,"score":true})", "bad_score"},
            {R"({"id":1,"ts":1,"score":1.5})", "score_out_of_range"},
+           {R"({"id":1,"ts":"1.70407E+12","score":0})", "bad_time"},
            {R"({"id":1,"ts":1,"score":0,"amount":2e15})", "bad_field"}}) {
     Decoding d({"fields: {amount: amount}"});
     d.timestamp = kNever;

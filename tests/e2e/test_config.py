@@ -129,6 +129,20 @@ def test_unknown_metric_gets_the_nearest(hindsight):
     assert "'recall'" in check(hindsight, LEAST + "    export: [recal]\n", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "http: {token:hunter2}",
+        "http: {username: a, password: b,hunter2}",
+        "schema_registry: {token hunter2}",
+        "kafka: {properties: {sasl.password=hunter2}}",
+    ],
+)
+def test_a_slip_beside_a_secret_does_not_show_it(hindsight, slip):
+    message = check(hindsight, f"{LEAST}{slip}\n", status=2).stderr
+    assert ":7:" in message and "KEY: VALUE" in message and "hunter2" not in message
+
+
 def test_errors_never_show_a_secret(hindsight):
     hindsight.write("secret", "hunter2\n")
     message = check(hindsight, LEAST + "memory: ${file:secret}\n", status=2).stderr

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import random
 import subprocess
 from datetime import UTC, datetime
@@ -283,6 +284,19 @@ def test_a_registry_that_is_away_or_refuses_pauses_reading(pipeline, registry, s
     send_plain_avro(pipeline, registry, 10)
     counts = daemon.report()["monitors"][0]["predictions"]
     assert (counts["read"], counts["rejected"]) == (113, 3)
+
+
+def test_init_finds_each_topics_format_and_keeps_the_login_out(hindsight, pipeline, registry):
+    send_plain_avro(pipeline, registry, 100)
+    registry.authorization = "Basic " + base64.b64encode(b"me:s3cret").decode()
+    env = os.environ | {"REGISTRY_PASSWORD": "s3cret"}
+    flags = ["--brokers", pipeline.broker.address, "--schema-registry", registry.url]
+    for kind, topic in pipeline.topics.items():
+        flags += [f"--{kind}-topic", topic]
+    draft = hindsight.run("init", *flags, "--registry-user", "me", env=env).stdout
+    assert "s3cret" not in draft
+    config = hindsight.write("draft.yaml", draft)
+    assert "(100.0%)" in hindsight.run("check", "--config", config, env=env).stdout
 
 
 def test_a_wrong_address_or_certificate_rejects_nothing(pipeline, tmp_path, serve):

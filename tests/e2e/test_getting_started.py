@@ -120,6 +120,17 @@ def test_a_doubt_names_the_flag_that_settles_it(hindsight, text, flag):
     assert flag in hindsight.run("replay", hindsight.write("t.csv", text), status=2).stderr
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"score": {"0": 0.9, "1": 0.1}, "label": {"0": 1, "1": 0}}',
+        '{"data": [{"score": 0.9, "label": 1}, {"score": 0.1, "label": 0}]}',
+    ],
+)
+def test_a_table_in_one_json_object_is_not_taken_for_one_row(hindsight, text):
+    assert "each row" in hindsight.run("replay", hindsight.write("t", text), status=1).stderr
+
+
 def payments(count=2000):
     """Reviews of the flagged within hours, and chargebacks of the missed within 40 days."""
     draw = random.Random(5)

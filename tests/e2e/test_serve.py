@@ -214,6 +214,17 @@ def test_rejected_records_reach_the_dead_letter_topic_whole(kafka, pipeline, ser
     daemon.wait_for_metric("hindsight_dead_letters_total", len(bad), outcome="written")
     (monitor,) = daemon.report()["monitors"]
     assert (monitor["predictions"]["rejected"], view_of(monitor)["rows"]) == (len(bad), 10)
+    places = [example["where"] for example in monitor["predictions"]["rejected_examples"]]
+    assert sorted(places) == [f"{topic} partition 1 offset {offset}" for offset in range(3)]
+
+
+def test_a_record_too_large_for_a_dead_letter_is_pointed_to(kafka, pipeline, serve):
+    dead = kafka.create_topic("dead")
+    producer = kafka.producer(**{"message.max.bytes": 9 << 20, "compression.type": "gzip"})
+    kafka.send(pipeline.topics["labels"], [b"x" * (2 << 20)], producer=producer)
+    serve({**pipeline.config, "kafka": {"dead_letter_topic": dead}})
+    (letter,) = kafka.read(dead, 1)
+    assert not letter.value() and dict(letter.headers())["hindsight.offset"] == b"0"
 
 
 def test_a_missing_dead_letter_topic_does_not_stop_the_stream(kafka, pipeline, serve):

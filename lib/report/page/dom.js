@@ -70,7 +70,11 @@ const sentence = (text) =>
 
 /** @param {string} key Of a metric or a signal. */
 const spoken = (key) =>
-  key.replaceAll("_", " ").replace(/\b(auc|npv|fpr|mcc|ece|lr|f1|j)\b/, (word) => word.toUpperCase());
+  key
+    .replaceAll("_", " ")
+    .replace(/\b(auc|npv|fpr|mcc|ece|lr|f1|j)\b|^b(?=rier)|^y(?=ouden)/g, (letters) =>
+      letters.toUpperCase(),
+    );
 
 /** @param {Estimate | undefined} estimate */
 function interval(estimate) {

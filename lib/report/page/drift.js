@@ -72,7 +72,9 @@ async function driftPanels(choice) {
             : []),
           ...changes.map(
             (change) =>
-              sentence(`${spoken(change.signal)} went ${change.direction} from ${figure(change.before)} to ${figure(change.after)}, starting about ${minute(change.onset)}`),
+              sentence(
+                `${spoken(change.signal)} went ${change.direction} from ${figure(change.before)} to ${figure(change.after)}, starting about ${minute(change.onset)}`,
+              ),
           ),
           ...all.flatMap((drift) => (drift.reason ? [`No verdict: ${drift.reason}.`] : [])),
         ]),

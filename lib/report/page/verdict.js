@@ -3,6 +3,12 @@
 /** @type {(views: View[], basis: string) => View | undefined} */
 const onBasis = (views, basis) => views.find((view) => view.basis === basis);
 
+/**
+ * Whether each row has a label of its own, so that nothing is left to estimate.
+ * @param {View | undefined} observed
+ */
+const isFullyLabelled = (observed) => observed?.unlabelled === 0 && !observed.recall_of;
+
 /** @type {(views: View[], monitor: Monitor) => string} */
 function verdictSentence(views, monitor) {
   const observed = onBasis(views, "observed");
@@ -14,6 +20,8 @@ function verdictSentence(views, monitor) {
   );
   const recall = observed.classes ? "Mean recall over the classes" : "Recall";
   if (estimated?.value == null) {
+    if (soFar?.value != null && isFullyLabelled(observed))
+      return `${recall} is ${figure(soFar.value)}. Every row has its label.`;
     if (soFar?.value != null)
       return `${recall} is ${figure(soFar.value)} by the labels so far, which flatter it while more are due.`;
     if (soFar?.lower != null)
@@ -65,8 +73,8 @@ async function verdictCard(choice) {
     const facts = [
       ...subject,
       `${count(observed?.rows ?? 0)} rows`,
-      `${observed?.classes ? "predicts" : "flagged by"} ${monitor.flag_rule}`,
-      monitor.threshold_note,
+      `${observed?.classes ? "predicts" : "flagged by"} ${monitor.flag_rule}` +
+        (monitor.threshold_note ? ` (${monitor.threshold_note})` : ""),
       monitor.population === "passed" && "only the rows that were passed",
       (estimated ?? observed)?.recall_of && "recall is that of reported positives",
     ];
@@ -75,7 +83,9 @@ async function verdictCard(choice) {
       el("p", { class: "sentence" }, verdictSentence(views, monitor)),
       Boolean(observed?.rows) &&
         tiles(
-          estimated && estimateTile("Recall, estimated", estimated.metrics.recall, "estimated"),
+          estimated &&
+            (estimated.metrics.recall.value != null || !isFullyLabelled(observed)) &&
+            estimateTile("Recall, estimated", estimated.metrics.recall, "estimated"),
           estimateTile("Recall, labels so far", observed?.metrics.recall, "observed"),
           mature?.to &&
             estimateTile(
