@@ -8,18 +8,25 @@ namespace {
 
 constexpr int kFirstHomeBits = 10;
 constexpr size_t kSpareSlots = 256;
+constexpr size_t kSlotsProbed = 4;    // At once.
+constexpr size_t kLongestRun = 1024;  // Random keys all but never fill as many slots in a row.
+constexpr uint64_t kStirred = 0x9E3779B97F4A7C15;
 
 }  // namespace
 
-RowTable::RowTable() : home_bits_(kFirstHomeBits - 1) { Grow(); }
+RowTable::RowTable() : home_bits_(kFirstHomeBits) { Refill({}); }
 
-size_t RowTable::FirstWithTag(uint32_t tag) const {
-  size_t index = Home(tag);
-  while (slots_[index].tag < tag) ++index;
-  return index;
+// From a tag's home on, all smaller tags come first. Counting them takes no unpredictable branch.
+inline size_t RowTable::FirstWithTag(uint32_t tag) const {
+  for (size_t index = Home(tag);; index += kSlotsProbed) {
+    size_t smaller = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kSlotsProbed; ++i) smaller += slots_[index + i].tag < tag;
+    if (smaller < kSlotsProbed) return index + smaller;
+  }
 }
 
-RowTable::Place RowTable::Find(const RowKey& key) const {
+inline RowTable::Place RowTable::Find(const RowKey& key) const {
   size_t index = FirstWithTag(Tag(key));
   for (; slots_[index].tag == Tag(key) && !slots_[index].empty(); ++index) {
     const auto order = KeyIn(slots_[index]) <=> key;
@@ -29,7 +36,10 @@ RowTable::Place RowTable::Find(const RowKey& key) const {
 }
 
 void RowTable::Prefetch(std::span<const RowKey> keys) const {
-  for (const RowKey& key : keys) __builtin_prefetch(&slots_[Home(Tag(key))]);
+  for (const RowKey& key : keys) {
+    __builtin_prefetch(&slots_[Home(Tag(key))]);
+    __builtin_prefetch(&slots_[Home(Tag(key)) + kSlotsProbed - 1]);
+  }
   for (const RowKey& key : keys) {
     const Slot slot = slots_[FirstWithTag(Tag(key))];
     if (slot.tag == Tag(key)) PrefetchEntry(slot);
@@ -43,10 +53,11 @@ std::string_view RowTable::Get(const RowKey& key) const {
 
 void RowTable::Put(const RowKey& key, std::string_view record) {
   const auto [index, found] = Find(key);
+  size_t run_end = index;
   if (!found) {
     Slot moved{.tag = Tag(key), .entry = Allocate(Words(record.size()))};
-    for (size_t next = index; !moved.empty(); ++next) std::swap(moved, slots_[next]);
-    if (!slots_.back().empty()) slots_.emplace_back();
+    while (!moved.empty()) std::swap(moved, slots_[run_end++]);
+    KeepEndEmpty();
     ++size_;
   } else if (Words(record.size()) > Words(RecordIn(slots_[index]).size())) {
     slots_[index].entry = Allocate(Words(record.size()));
@@ -56,7 +67,14 @@ void RowTable::Put(const RowKey& key, std::string_view record) {
   std::memcpy(entry, &key, sizeof key);
   std::memcpy(entry + sizeof key, &size, sizeof size);
   record.copy(entry + kHeaderBytes, record.size());
-  if (4 * size_ > size_t{3} << home_bits_) Grow();
+  if (run_end - Home(Tag(key)) > kLongestRun && stir_ == kUnstirred) {
+    stir_ = kStirred;
+    Refill(InOrderOfTag(stir_));
+  }
+  if (4 * size_ > size_t{3} << home_bits_) {
+    ++home_bits_;
+    Refill(std::move(slots_));
+  }
 }
 
 uint32_t RowTable::Allocate(size_t words) {
@@ -67,17 +85,30 @@ uint32_t RowTable::Allocate(size_t words) {
   return (arena_.size() - 1) << kBlockBits | std::exchange(words_used_, words_used_ + words);
 }
 
-void RowTable::Grow() {
-  ++home_bits_;
-  const std::vector<Slot> old =
-      std::exchange(slots_, std::vector<Slot>((size_t{1} << home_bits_) + kSpareSlots));
+RowTable::Slots RowTable::InOrderOfTag(uint64_t stir) const {
+  Slots sorted;
+  sorted.reserve(size_);
+  for (const Slot slot : slots_) {
+    if (!slot.empty()) sorted.push_back({Tag(KeyIn(slot), stir), slot.entry});
+  }
+  std::ranges::sort(
+      sorted, [&](Slot a, Slot b) { return a.tag != b.tag ? a.tag < b.tag : KeyIn(a) < KeyIn(b); });
+  return sorted;
+}
+
+void RowTable::Refill(Slots in_order) {
+  slots_ = Slots((size_t{1} << home_bits_) + kSpareSlots);
   size_t next = 0;
-  for (const Slot slot : old) {
+  for (const Slot slot : in_order) {
     if (slot.empty()) continue;
     next = std::max(next, Home(slot.tag));
     slots_[next++] = slot;
-    if (next == slots_.size()) slots_.emplace_back();
+    KeepEndEmpty();
   }
+}
+
+inline void RowTable::KeepEndEmpty() {
+  if (!slots_[slots_.size() - kSlotsProbed].empty()) slots_.emplace_back();
 }
 
 size_t RowTable::memory_bytes() const {

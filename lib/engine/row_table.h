@@ -11,7 +11,9 @@
 namespace hindsight {
 
 // Encoded records by key, in memory: open addressing over an arena, with no allocation per row.
-// Slots are kept in order of key, so the table is read out sorted at no cost.
+// Slots are kept in order of key, so the table is read out sorted at no cost. But keys that come in
+// order, or from a narrow range, would then pile up. When they do, the table stirs their bits, and
+// from then on reading it out takes a sort.
 //
 // Memory: a row's record and about 40 bytes. It holds at most 32 GiB.
 class RowTable {
@@ -26,9 +28,11 @@ class RowTable {
   // In order of key.
   void ForEach(const auto& visit) const {
     constexpr size_t kLookAhead = 24;
-    for (size_t i = 0; i < slots_.size(); ++i) {
-      if (i + kLookAhead < slots_.size()) PrefetchEntry(slots_[i + kLookAhead]);
-      if (!slots_[i].empty()) visit(KeyIn(slots_[i]), RecordIn(slots_[i]));
+    const Slots sorted = stir_ == kUnstirred ? Slots() : InOrderOfTag(kUnstirred);
+    const Slots& slots = stir_ == kUnstirred ? slots_ : sorted;
+    for (size_t i = 0; i < slots.size(); ++i) {
+      if (i + kLookAhead < slots.size()) PrefetchEntry(slots[i + kLookAhead]);
+      if (!slots[i].empty()) visit(KeyIn(slots[i]), RecordIn(slots[i]));
     }
   }
   size_t size() const { return size_; }
@@ -42,6 +46,8 @@ class RowTable {
 
     bool empty() const { return entry == UINT32_MAX; }
   };
+  using Slots = std::vector<Slot>;
+  static constexpr uint64_t kUnstirred = 1;
   // An entry is a key, the size of its record, and the record.
   static constexpr size_t kHeaderBytes = sizeof(RowKey) + sizeof(uint32_t);
   static constexpr int kBlockBits = 15;
@@ -63,7 +69,8 @@ class RowTable {
     __builtin_prefetch(reinterpret_cast<const char*>(Entry(slot)) + 56);
   }
 
-  static uint32_t Tag(const RowKey& key) { return key.high >> 32; }
+  static uint32_t Tag(const RowKey& key, uint64_t stir) { return key.high * stir >> 32; }
+  uint32_t Tag(const RowKey& key) const { return Tag(key, stir_); }
   static size_t Words(size_t record_size) { return (kHeaderBytes + record_size + 7) / 8; }
   size_t Home(uint32_t tag) const { return tag >> (32 - home_bits_); }
   size_t FirstWithTag(uint32_t tag) const;
@@ -73,9 +80,13 @@ class RowTable {
   };
   Place Find(const RowKey& key) const;
   uint32_t Allocate(size_t words);
-  void Grow();
+  Slots InOrderOfTag(uint64_t stir) const;
+  void Refill(Slots in_order);
+  void KeepEndEmpty();
 
-  std::vector<Slot> slots_;  // Probing runs past the last home rather than wrap. The last is empty.
+  // Probing runs past the last home rather than wrap. The last few slots are always empty.
+  Slots slots_;
+  uint64_t stir_ = kUnstirred;  // What keys are multiplied by.
   int home_bits_ = 0;
   size_t size_ = 0;
   std::vector<std::vector<uint64_t>> arena_;

@@ -53,6 +53,20 @@ TEST(RowTableTest, AgreesWithAMapWhereverKeysCrowd) {
   EXPECT_EQ(table.size(), expected.size());
 }
 
+// Piled up in one run of slots, these would take minutes.
+TEST(RowTableTest, TakesKeysInOrderAndFromANarrowRange) {
+  constexpr uint64_t kRows = 400'000;
+  RowTable table;
+  for (const uint64_t parity : {0, 1}) {
+    for (uint64_t i = parity; i < kRows; i += 2) table.Put({i << 20, i}, std::to_string(i));
+  }
+  uint64_t next = 0;
+  table.ForEach([&](RowKey key, std::string_view record) {
+    next += key.low == next && record == std::to_string(next) && table.Get(key) == record;
+  });
+  EXPECT_EQ(next, kRows);
+}
+
 TEST_F(DiskStoreTest, AgreesWithMemoryStoreThroughMergesRestartsAndAnyShareForFilters) {
   for (const size_t filters : {1 << 20, 2000, 0}) {
     SCOPED_TRACE(filters);
