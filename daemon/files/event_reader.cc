@@ -10,32 +10,10 @@
 #include "lib/base/text.h"
 
 namespace hindsight {
-namespace {
-
-constexpr size_t kEventsPerBatch = 1024;  // Their rows stay in cache from prefetch to use.
-constexpr size_t kBytesPerBatch = 256 << 10;
-
-// Of the events that the record at `origin` has just added.
-void RejectFutureEvents(auto& events, EventKind kind, Time last, const Origin& origin,
-                        EventBatch& batch) {
-  for (; !events.empty() && events.back().time > last; events.pop_back()) {
-    const Time time = events.back().time;
-    batch.rejects.push_back(
-        {kind, RejectReason::kFutureTime, time, origin,
-         fmt::format("its time, {}, is in the future; check its zone and `time_unit`",
-                     FormatTime(time))});
-  }
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<EventReader>> EventReader::Open(const MonitorSettings& monitor,
                                                                const EventFile& file) {
   std::unique_ptr<EventReader> reader(new EventReader(monitor, file));
-  for (const StreamChoice choice : file.streams) {
-    const bool untimed = !choice.label_source && monitor.predictions.time.empty();
-    reader->streams_.push_back({choice, untimed ? kTimeOfUntimedRows : kNever});
-  }
   const std::string& encoding = SettingsOf(monitor, file.streams.front()).encoding;
   ASSIGN_OR_RETURN(reader->text_, TextFile::Open(file.path, encoding));
   ASSIGN_OR_RETURN(reader->records_, OpenJsonRecords(*reader->text_));
@@ -43,25 +21,23 @@ absl::StatusOr<std::unique_ptr<EventReader>> EventReader::Open(const MonitorSett
     RETURN_IF_ERROR(reader->OpenTable());
     return reader;
   }
-  for (Stream& stream : reader->streams_) {
-    ASSIGN_OR_RETURN(stream.json, MakeDecoder(monitor, stream.choice, Format::kJson, nullptr));
-  }
+  ASSIGN_OR_RETURN(reader->chunk_, JsonChunk::Make(monitor, file));
   return reader;
 }
 
 absl::Status EventReader::OpenTable() {
   const auto count_names = [&](CsvRow row) {
     size_t names = 0;
-    for (const Stream& stream : streams_)
-      names += CsvDecoder(monitor_, stream.choice, row).found_columns();
+    for (const StreamChoice stream : file_.streams)
+      names += CsvDecoder(monitor_, stream, row).found_columns();
     return names;
   };
   table_ = FindTableHead(text_->text(), SettingsOf(monitor_, file_.streams.front()), count_names);
   records_ = OpenCsvRecords(*text_, table_);
-  for (Stream& stream : streams_) {
-    CsvDecoder& decoder = stream.csv.emplace(monitor_, stream.choice, CellsOf(table_.header));
+  for (const StreamChoice stream : file_.streams) {
+    CsvDecoder& decoder = tables_.emplace_back(monitor_, stream, CellsOf(table_.header));
     RETURN_IF_ERROR(CheckColumns(decoder));
-    decoder.set_timestamp(stream.timestamp);
+    decoder.set_timestamp(StandInTime(monitor_, stream));
     for (const OwnedRow& row : table_.rows) decoder.Study(CellsOf(row));
   }
   table_.rows = {};
@@ -100,37 +76,19 @@ void EventReader::StudyWholeTable() {
   if (!text.ok()) return;
   const std::unique_ptr<RecordReader> rows = OpenCsvRecords(**text, table_);
   for (FileRecord row; rows->Next(row).value_or(false);) {
-    for (Stream& stream : streams_) stream.csv->Study(row.cells);
+    for (CsvDecoder& table : tables_) table.Study(row.cells);
   }
 }
 
-absl::Status EventReader::Decode(Stream& stream, const FileRecord& record, const Origin& origin,
-                                 EventBatch& batch) {
-  if (record.too_long) {
-    batch.rejects.push_back(
-        {.kind = stream.choice.label_source ? EventKind::kLabel : EventKind::kPrediction,
-         .reason = RejectReason::kTooLarge,
-         .origin = origin,
-         .detail = fmt::format("the record is longer than {} MiB", kLargestRecord >> 20)});
-    return absl::OkStatus();
-  }
-  if (stream.json) {
-    if (!text_->IsUtf8(record.text)) {
-      absl::Status error = text_->EncodingError(record.line);
-      if (stream.json->ComparesForeignText({record.text})) return error;
-      if (std::exchange(all_utf8_, false)) warnings_.emplace_back(error.message());
-    }
-    return stream.json->Decode(
-        {.value = record.text, .timestamp = stream.timestamp, .origin = origin}, batch);
-  }
-  if (stream.csv->Decode(record.cells, origin, batch).ok()) return absl::OkStatus();
+absl::Status EventReader::DecodeRow(CsvDecoder& decoder, CsvRow cells, const Origin& origin,
+                                    EventBatch& batch) {
+  if (decoder.Decode(cells, origin, batch).ok()) return absl::OkStatus();
   StudyWholeTable();
-  const absl::Status status = stream.csv->Decode(record.cells, origin, batch);
-  return status.ok() ? status : text_->Error(record.line, ToStd(status.message()));
+  const absl::Status status = decoder.Decode(cells, origin, batch);
+  return status.ok() ? status : text_->Error(origin.position, ToStd(status.message()));
 }
 
-absl::StatusOr<bool> EventReader::Read(EventBatch& batch) {
-  batch.Clear();
+absl::StatusOr<bool> EventReader::ReadRows(EventBatch& batch) {
   FileRecord record;
   Origin origin{.name = InputName(file_.path)};
   while (batch.size() < kEventsPerBatch &&
@@ -138,16 +96,54 @@ absl::StatusOr<bool> EventReader::Read(EventBatch& batch) {
     ASSIGN_OR_RETURN(const bool more, records_->Next(record));
     if (!more) break;
     origin.position = record.line;
-    for (Stream& stream : streams_) RETURN_IF_ERROR(Decode(stream, record, origin, batch));
-    RejectFutureEvents(batch.predictions, EventKind::kPrediction, last_time_, origin, batch);
-    RejectFutureEvents(batch.labels, EventKind::kLabel, last_time_, origin, batch);
+    for (size_t stream = 0; stream < tables_.size(); ++stream) {
+      if (record.too_long) {
+        RejectLongRecord(file_.streams[stream], origin, batch);
+      } else {
+        RETURN_IF_ERROR(DecodeRow(tables_[stream], record.cells, origin, batch));
+      }
+    }
+    RejectFutureEvents(last_time_, origin, batch);
   }
   return batch.size() > 0;
 }
 
+absl::StatusOr<bool> EventReader::TakeJson(JsonChunk& chunk) {
+  chunk.RejectTimesAfter(last_time_);
+  for (FileRecord record; !chunk.full();) {
+    ASSIGN_OR_RETURN(const bool more, records_->Next(record));
+    if (!more) break;
+    if (!text_->IsUtf8(record.text)) {
+      absl::Status error = text_->EncodingError(record.line);
+      if (chunk.ComparesForeignText(record.text)) return error;
+      if (std::exchange(all_utf8_, false)) warnings_.emplace_back(error.message());
+    }
+    chunk.Add(record);
+  }
+  return !chunk.empty();
+}
+
+absl::StatusOr<bool> EventReader::Take(std::optional<JsonChunk>& chunk, EventBatch& batch) {
+  batch.Clear();
+  if (!tables_.empty()) return ReadRows(batch);
+  if (!chunk) {
+    ASSIGN_OR_RETURN(chunk, JsonChunk::Make(monitor_, file_));
+  }
+  return TakeJson(*chunk);
+}
+
+absl::StatusOr<bool> EventReader::Read(EventBatch& batch) {
+  do {
+    ASSIGN_OR_RETURN(const bool more, Take(chunk_, batch));
+    if (!more) return false;
+    if (chunk_) RETURN_IF_ERROR(chunk_->Decode(batch));
+  } while (batch.size() == 0);  // A filter may pass over a whole chunk.
+  return true;
+}
+
 void EventReader::RecordIds(std::vector<std::string>* ids) {
-  for (Stream& stream : streams_)
-    stream.json ? stream.json->RecordIds(ids) : stream.csv->RecordIds(ids);
+  if (chunk_) chunk_->RecordIds(ids);
+  for (CsvDecoder& table : tables_) table.RecordIds(ids);
 }
 
 }  // namespace hindsight

@@ -3,29 +3,22 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "daemon/files/csv_records.h"
+#include "daemon/files/event_file.h"
+#include "daemon/files/json_chunk.h"
 #include "daemon/files/records.h"
 #include "lib/decode/csv_decoder.h"
-#include "lib/decode/decoder.h"
 
 namespace hindsight {
-
-// A file is read once, however many of a monitor's streams it holds.
-struct EventFile {
-  std::string path;
-  std::vector<StreamChoice> streams;
-};
 
 // From the values of --predictions and --labels; the latter are FILE or SOURCE=FILE.
 absl::StatusOr<std::vector<EventFile>> PlanEventFiles(const MonitorSettings& monitor,
                                                       const std::vector<std::string>& predictions,
                                                       const std::vector<std::string>& labels);
-
-// The time of every prediction, where the config says that they carry none.
-inline constexpr Time kTimeOfUntimedRows = FromMillis(0);
 
 class EventReader {
  public:
@@ -35,6 +28,9 @@ class EventReader {
 
   // Refills the batch. False, with the batch empty, at the end of the file.
   absl::StatusOr<bool> Read(EventBatch& batch);
+  // The part of Read that must go in order. Rows of CSV join the batch, since each may settle how
+  // the next is read. JSON goes into the chunk, made if need be, for the caller to decode.
+  absl::StatusOr<bool> Take(std::optional<JsonChunk>& chunk, EventBatch& batch);
 
   // As RecordReader::SkipToTail.
   bool SkipToTail() { return records_->SkipToTail(); }
@@ -48,20 +44,15 @@ class EventReader {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  struct Stream {
-    StreamChoice choice;
-    Time timestamp = kNever;
-    std::unique_ptr<Decoder> json;
-    std::optional<CsvDecoder> csv;
-  };
-
   EventReader(const MonitorSettings& monitor, const EventFile& file)
       : monitor_(monitor), file_(file) {}
 
   absl::Status OpenTable();
   absl::Status CheckColumns(const CsvDecoder& decoder);
-  absl::Status Decode(Stream& stream, const FileRecord& record, const Origin& origin,
-                      EventBatch& batch);
+  absl::StatusOr<bool> TakeJson(JsonChunk& chunk);
+  absl::StatusOr<bool> ReadRows(EventBatch& batch);
+  absl::Status DecodeRow(CsvDecoder& decoder, CsvRow cells, const Origin& origin,
+                         EventBatch& batch);
   void StudyWholeTable();
 
   const MonitorSettings& monitor_;
@@ -69,7 +60,8 @@ class EventReader {
   std::unique_ptr<TextFile> text_;
   std::unique_ptr<RecordReader> records_;
   TableHead table_;
-  std::vector<Stream> streams_;
+  std::vector<CsvDecoder> tables_;  // By stream, in a file of CSV.
+  std::optional<JsonChunk> chunk_;  // In a file of JSON.
   std::vector<std::string> warnings_;
   Time last_time_ = kForever;
   bool all_utf8_ = true;

@@ -10,7 +10,7 @@ namespace hindsight {
 
 using BatchConsumer = std::function<absl::Status(const EventBatch& batch)>;
 
-// Gives `consume` the events of the files, in order and on this thread, while another thread reads
+// Gives `consume` the events of the files, in order and on this thread, while others read
 // ahead. Shows progress on a terminal. Fails if no row of a file can be read.
 absl::Status ReadEventFiles(const MonitorSettings& monitor, const std::vector<EventFile>& files,
                             const BatchConsumer& consume);
