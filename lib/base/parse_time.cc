@@ -45,7 +45,7 @@ std::optional<Duration> ParseZone(std::string_view zone) {
 }
 
 // The layouts that nearly every event has, ten times faster than the general parser.
-std::optional<Time> ParseFixedLayout(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<Time> ParseFixedLayout(std::string_view text) {
   if (text.size() < 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
   const unsigned year = TwoDigits(text, 0) * 100 + TwoDigits(text, 2);
   const unsigned month = TwoDigits(text, 5);
@@ -71,7 +71,7 @@ std::optional<Time> ParseFixedLayout(std::string_view text) {
   return midnight + hours * kHour + minutes * kMinute + seconds * kSecond + fraction - *zone;
 }
 
-std::optional<Time> ParseOtherLayouts(std::string_view text) {
+[[gnu::noinline]] std::optional<Time> ParseOtherLayouts(std::string_view text) {
   constexpr size_t kLongestTime = 80;
   if (text.size() < 8 || text.size() > kLongestTime || !IsDigit(text[0])) return std::nullopt;
   // Java's ZonedDateTime adds the zone's name to the offset.
@@ -97,7 +97,7 @@ std::optional<Time> ParseOtherLayouts(std::string_view text) {
 }  // namespace
 
 std::optional<Time> ParseIsoTime(std::string_view text) {
-  if (const std::optional<Time> time = ParseFixedLayout(text)) return time;
+  if (const std::optional<Time> time = ParseFixedLayout(text)) return *time;
   return ParseOtherLayouts(text);
 }
 

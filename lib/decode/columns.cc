@@ -64,7 +64,7 @@ absl::Status Columns::Fill(CsvRow cells, Row& row) const {
         cells.size(), width_));
   }
   for (const Column& column : columns_) {
-    row[column.slot] = column.place < cells.size() ? Value::String(cells[column.place]) : Value();
+    row.Set(column.slot, Value::String(column.place < cells.size() ? cells[column.place] : ""));
   }
   return absl::OkStatus();
 }

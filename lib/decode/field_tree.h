@@ -16,11 +16,11 @@ class FieldTree;
 class FieldNode {
  public:
   // Null where no mapped path goes on.
-  const FieldNode* Child(std::string_view key) const {
+  [[gnu::always_inline]] const FieldNode* Child(std::string_view key) const {
     for (size_t place = Hash(key);; ++place) {
       const FieldNode* child = table_[place & (table_.size() - 1)];
       if (child == nullptr) return growing_ == nullptr ? nullptr : Grow(key);
-      if (child->key_ == key) return child;
+      if (child->HasKey(key)) return child;
     }
   }
   const FieldNode* Item(size_t index) const {
@@ -31,9 +31,8 @@ class FieldNode {
   size_t items_end() const { return items_end_; }
   Slot slot() const { return slot_; }
 
-  // Inlined, the value is built in its slot.
   [[gnu::always_inline]] void Set(Row& row, const Value& value) const {
-    if (slot_ != kUnmapped) row[slot_] = value;
+    if (slot_ != kUnmapped) row.Set(slot_, value);
   }
 
  private:
@@ -45,6 +44,14 @@ class FieldNode {
     const auto byte = [&](size_t place) { return size_t{static_cast<unsigned char>(key[place])}; };
     const size_t last = key.size() - 1;
     return key.size() + 3 * byte(0) + 7 * byte(last) + 71 * byte(last > 0 ? last - 1 : 0);
+  }
+  // Keys are short, and a call to memcmp costs more than this loop.
+  bool HasKey(std::string_view key) const {
+    if (key.size() != key_.size()) return false;
+    if (key.size() > 8) return key == key_;
+    int difference = 0;
+    for (size_t i = 0; i < key.size(); ++i) difference |= key[i] ^ key_[i];
+    return difference == 0;
   }
   const FieldNode* FindItem(size_t index) const;
   const FieldNode* Grow(std::string_view key) const;

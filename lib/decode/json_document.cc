@@ -37,12 +37,14 @@ absl::Status JsonDocument::Parse(std::string_view record) {
       fmt::format("the record is not JSON: {}", simdjson::error_message(error)));
 }
 
-void JsonDocument::Collect(Json json, const FieldNode& node, Row& row) const {
+[[gnu::always_inline]] inline void JsonDocument::CollectAny(Json json, const FieldNode& node,
+                                                            Row& row) const {
   using enum simdjson::dom::element_type;
   switch (json.type()) {
     case STRING: {
       const std::string_view text = json.get_string().value_unsafe();
-      return node.Set(row, repaired_ ? row.Keep(RevealBytes(text)) : Value::String(text));
+      if (repaired_) return node.Set(row, row.Keep(RevealBytes(text)));
+      return node.Set(row, Value::String(text));
     }
     case DOUBLE:
       return node.Set(row, Value::Real(json.get_double().value_unsafe()));
@@ -54,23 +56,30 @@ void JsonDocument::Collect(Json json, const FieldNode& node, Row& row) const {
       return node.Set(row, Value::Bool(json.get_bool().value_unsafe()));
     case NULL_VALUE:
       return node.Set(row, Value());
-    case OBJECT: {
-      node.Set(row, Value::Object());
-      const simdjson::dom::object object = json.get_object().value_unsafe();
-      for (const auto& [key, value] : object) {
-        if (const FieldNode* child = node.Child(key)) Collect(value, *child, row);
-      }
-      return;
+    case OBJECT:
+    case ARRAY:
+      return CollectNested(json, node, row);
+  }
+}
+
+void JsonDocument::Collect(Json json, const FieldNode& node, Row& row) const {
+  CollectAny(json, node, row);
+}
+
+void JsonDocument::CollectNested(Json json, const FieldNode& node, Row& row) const {
+  if (json.is_object()) {
+    node.Set(row, Value::Object());
+    const simdjson::dom::object object = json.get_object().value_unsafe();
+    for (const auto& [key, value] : object) {
+      if (const FieldNode* child = node.Child(key)) CollectAny(value, *child, row);
     }
-    case ARRAY: {
-      const simdjson::dom::array array = json.get_array().value_unsafe();
-      node.Set(row, Value::Array(array.size()));
-      size_t index = 0;
-      for (auto item = array.begin(); item != array.end() && index < node.items_end(); ++item) {
-        if (const FieldNode* child = node.Item(index++)) Collect(*item, *child, row);
-      }
-      return;
-    }
+    return;
+  }
+  const simdjson::dom::array array = json.get_array().value_unsafe();
+  node.Set(row, Value::Array(array.size()));
+  size_t index = 0;
+  for (auto item = array.begin(); item != array.end() && index < node.items_end(); ++item) {
+    if (const FieldNode* child = node.Item(index++)) CollectAny(*item, *child, row);
   }
 }
 

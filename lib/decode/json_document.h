@@ -27,6 +27,8 @@ class JsonDocument {
 
  private:
   simdjson::error_code ParseExactly(std::string_view text);
+  void CollectAny(Json json, const FieldNode& node, Row& row) const;  // Collect, inlined.
+  void CollectNested(Json json, const FieldNode& node, Row& row) const;
 
   simdjson::dom::parser parser_;
   std::string padded_;

@@ -111,20 +111,15 @@ bool Mapping::IsMissing(const Value& value) {
   return value.absent() || (value.kind == Value::Kind::kReal && std::isnan(value.real));
 }
 
-std::optional<double> Mapping::Number(const Row& row, Slot slot) { return Number(row[slot], slot); }
-
-std::optional<double> Mapping::Number(const Value& value, Slot slot) {
-  if (value.kind == Value::Kind::kReal && std::isfinite(value.real)) return value.real;
-  if (value.kind == Value::Kind::kInteger) return static_cast<double>(value.integer);
-  if (value.kind != Value::Kind::kText) return std::nullopt;
-  const Spelled<double> number = ReadNumber(value.text, notation_.decimal_mark);
+double Mapping::NumberOrNan(std::string_view text, Slot slot) {
+  const Spelled<double> number = ReadNumber(text, notation_.decimal_mark);
   if (number.ambiguous) {
     ambiguity_ = fmt::format(
         "the comma in {} (`{}`) may be a decimal mark or a thousands separator; set `decimal_mark` "
         "to \",\" or \".\"",
-        value.text, tree_.paths()[slot]);
+        text, tree_.paths()[slot]);
   }
-  return number.value;
+  return number.value.value_or(NAN);
 }
 
 bool Mapping::FailAsNoNumber(const Draft& draft, RejectReason reason, Slot slot) const {
@@ -196,9 +191,10 @@ bool Mapping::ReadTimeText(Draft& draft, std::string_view text) {
 }
 
 bool Mapping::ReadIdPart(Draft& draft, Slot slot) {
-  Value value = draft.row[slot];
-  if (notation_.untyped && IsWholeFloat(value.text))
-    value = Value::Real(ReadNumber(value.text).value.value_or(0x1p53));
+  const Value& cell = draft.row[slot];
+  const bool whole_float = notation_.untyped && IsWholeFloat(cell.text);
+  const Value as_real = Value::Real(whole_float ? ReadNumber(cell.text).value.value_or(0x1p53) : 0);
+  const Value& value = whole_float ? as_real : cell;
   draft.id = TextOf(value, id_buffer_);
   if (draft.id.empty()) {
     return Fail(draft, RejectReason::kMissingId, slot,

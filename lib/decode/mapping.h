@@ -1,6 +1,7 @@
 // The one field mapping: a row of values, from any format, to an event or a reject.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -70,8 +71,18 @@ class Mapping {
                 MappedField::Role role = MappedField::Role::kText, bool required = false);
 
   // None if the value is missing or no finite number.
-  std::optional<double> Number(const Row& row, Slot slot);
-  std::optional<double> Number(const Value& value, Slot slot);
+  std::optional<double> Number(const Row& row, Slot slot) { return Number(row[slot], slot); }
+  // Inlined, as GCC returns an optional through the stack, which costs more than the rest.
+  [[gnu::always_inline]] std::optional<double> Number(const Value& value, Slot slot) {
+    double number = value.real;
+    if (value.kind == Value::Kind::kInteger) {
+      number = static_cast<double>(value.integer);
+    } else if (value.kind != Value::Kind::kReal) {
+      number = value.kind == Value::Kind::kText ? NumberOrNan(value.text, slot) : NAN;
+    }
+    if (!std::isfinite(number)) return std::nullopt;
+    return number;
+  }
   // Leaves `number` as it is if the field is missing, and rejects the event if it is unreadable.
   bool ReadOptionalNumber(const Draft& draft, Slot slot, double& number);
   bool FailAsNoNumber(const Draft& draft, RejectReason reason, Slot slot) const;
@@ -92,6 +103,7 @@ class Mapping {
   virtual bool TakesDeletes() const { return false; }
   virtual void Finish(const Draft& draft) = 0;
 
+  double NumberOrNan(std::string_view text, Slot slot);
   bool ReadEventTime(Draft& draft, Time timestamp);
   bool ReadTimeText(Draft& draft, std::string_view text);
   bool ReadAuditRate(Draft& draft);

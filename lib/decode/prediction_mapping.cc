@@ -96,20 +96,30 @@ class PredictionMapping : public Mapping {
   }
 
   void Finish(const Draft& draft) override {
-    Prediction prediction{.id = draft.key,
-                          .time = draft.time,
-                          .audit_rate = draft.audit_rate,
-                          .origin = draft.origin};
-    if (!model_scores_.empty()) return FinishEachModel(draft, prediction);
-    if (!ReadSwitch(draft, acting_, prediction.acting)) return;
-    prediction.model = KeepName(draft.row[model_], draft.batch);
-    const bool scored = monitor_.classes.empty()
-                            ? ReadScore(draft, draft.row[score_], score_, prediction.score)
-                            : ReadClassScores(draft, prediction);
-    if (scored && ReadDecision(draft, prediction) && ReadContext(draft, prediction)) {
-      draft.batch.predictions.push_back(prediction);
-      NoteAccepted(draft);
+    if (!model_scores_.empty()) {
+      Prediction shared;
+      Begin(draft, shared);
+      return FinishEachModel(draft, shared);
     }
+    // Built in place: copying a struct whose members were just written stalls the processor.
+    Prediction& prediction = draft.batch.predictions.emplace_back();
+    Begin(draft, prediction);
+    prediction.model = KeepName(draft.row[model_], draft.batch);
+    if (ReadSwitch(draft, acting_, prediction.acting) &&
+        (monitor_.classes.empty() ? ReadScore(draft, draft.row[score_], score_, prediction.score)
+                                  : ReadClassScores(draft, prediction)) &&
+        ReadDecision(draft, prediction) && ReadContext(draft, prediction)) {
+      NoteAccepted(draft);
+    } else {
+      draft.batch.predictions.pop_back();
+    }
+  }
+
+  static void Begin(const Draft& draft, Prediction& prediction) {
+    prediction.id = draft.key;
+    prediction.time = draft.time;
+    prediction.audit_rate = draft.audit_rate;
+    prediction.origin = draft.origin;
   }
 
   void FinishEachModel(const Draft& draft, Prediction& shared) {
@@ -232,23 +242,25 @@ class PredictionMapping : public Mapping {
     for (const Slot slot : slices_) batch.slices.push_back(KeepName(row[slot], batch));
     prediction.first_feature = batch.features.size();
     for (size_t place = 0; place < features_.size(); ++place) {
-      batch.features.push_back(ReadFeature(draft, place));
+      ReadFeature(draft, place, batch.features.emplace_back());
     }
     return true;
   }
 
-  FeatureValue ReadFeature(const Draft& draft, size_t place) {
+  void ReadFeature(const Draft& draft, size_t place, FeatureValue& feature) {
     using enum FeatureValue::Kind;
     const Value& value = draft.row[features_[place]];
-    if (value.nested()) return {kWrongType};
-    if (!monitor_.features[place].numeric) {
-      const Text category = KeepName(value, draft.batch);
-      return {category.size > 0 ? kCategory : kMissing, category};
+    if (value.nested()) {
+      feature.kind = kWrongType;
+    } else if (!monitor_.features[place].numeric) {
+      feature.category = KeepName(value, draft.batch);
+      feature.kind = feature.category.size > 0 ? kCategory : kMissing;
+    } else if (const std::optional<double> number = Number(value, features_[place])) {
+      feature.kind = kNumber;
+      feature.number = *number;
+    } else {
+      feature.kind = IsMissing(value) ? kMissing : kWrongType;
     }
-    if (const std::optional<double> number = Number(value, features_[place])) {
-      return {.kind = kNumber, .number = *number};
-    }
-    return {IsMissing(value) ? kMissing : kWrongType};
   }
 
   const MonitorSettings& monitor_;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kLongestDressedNumber = 64;
 
-std::optional<double> PlainNumber(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<double> PlainNumber(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
@@ -74,19 +74,8 @@ bool MightBeGrouped(std::string_view text) {
   return text.size() > 4 && text[text.size() - 4] == '.' && text[0] != '0';
 }
 
-}  // namespace
-
-std::string_view Trim(std::string_view text) {
-  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark) {
-  text = Trim(text);
-  if (decimal_mark != ',' || !MightBeGrouped(text)) {
-    if (const std::optional<double> plain = PlainNumber(text)) return {plain};
-  }
+[[gnu::noinline]] Spelled<double> ReadDressedNumber(std::string_view text,
+                                                    std::optional<char> decimal_mark) {
   if (decimal_mark == ',' && text.size() <= kLongestDressedNumber &&
       text.find('.') == std::string_view::npos) {
     char swapped[kLongestDressedNumber];
@@ -100,6 +89,22 @@ Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_ma
   if (decimal_mark == ',') return {with_comma};
   if (decimal_mark == '.' || text.find(',') == std::string_view::npos) return {with_point};
   return {.ambiguous = true};
+}
+
+}  // namespace
+
+std::string_view Trim(std::string_view text) {
+  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark) {
+  text = Trim(text);
+  if (decimal_mark != ',' || !MightBeGrouped(text)) {
+    if (const std::optional<double> plain = PlainNumber(text)) return {*plain};
+  }
+  return ReadDressedNumber(text, decimal_mark);
 }
 
 std::optional<char> DecimalMarkShownBy(std::string_view text) {

@@ -177,7 +177,7 @@ Spelled<Time> ReadTime(std::string_view text, DateOrder order, TimeUnit unit) {
   text = Trim(text);
   if (text.size() > kLongestTime) return {};
   if (StartsAsIso(text)) {
-    if (const std::optional<Time> time = ParseIsoTime(text)) return {time};
+    if (const std::optional<Time> time = ParseIsoTime(text)) return {*time};
   }
   int64_t count = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);

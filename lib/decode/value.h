@@ -62,8 +62,19 @@ class Row {
   Value& operator[](Slot slot) { return values[slot]; }
   const Value& operator[](Slot slot) const { return values[slot]; }
 
+  // Member by member, so that a value just made goes straight from registers to its slot. A whole
+  // copy would go by the stack, and stall on reading back its parts as one.
+  [[gnu::always_inline]] void Set(Slot slot, const Value& value) {
+    Value& into = values[slot];
+    into.kind = value.kind;
+    into.implied = value.implied;
+    into.integer = value.integer;
+    into.real = value.real;
+    into.text = {value.text.data(), value.text.size()};
+  }
+
   void Clear() {
-    for (Value& value : values) value = Value();
+    for (Slot slot = 0; slot < values.size(); ++slot) Set(slot, Value());
     kept_ = 0;
   }
 

@@ -20,7 +20,7 @@ class WordTable {
     for (const std::string& word : words) entries_.emplace_back(NormalWord(word), meaning);
   }
 
-  std::optional<Meaning> Find(const Value& value) const {
+  [[gnu::always_inline]] std::optional<Meaning> Find(const Value& value) const {
     if (value.absent() || value.nested()) return std::nullopt;
     TextBuffer buffer;
     const std::string_view text = TextOf(value, buffer);

@@ -95,6 +95,7 @@ void PaneBook::Settle() {
     for (Pane& pane : panes) {
       if (std::exchange(pane.settled, true)) continue;
       pane.changes->Settle();
+      pane.updates = 0;
       Recount(pane);
     }
   }

@@ -50,6 +50,7 @@ class PaneBook {
     absl::InlinedVector<uint64_t, 2> pieces;  // Serial numbers. A piece is written once.
     std::shared_ptr<Tally> changes;
     size_t changes_bytes = 0;
+    uint32_t updates = 0;  // Since the changes were last settled.
     bool settled = true;
 
     static void Members(auto& self, auto& archive) { archive(self.start, self.pieces); }
@@ -59,8 +60,10 @@ class PaneBook {
 
   void Update(const Series& series, Time start, const auto& change) {
     Pane& pane = PaneAt(series_[series], start);
-    change(Writable(pane));
-    Recount(pane);
+    change(pane.settled ? Writable(pane) : *pane.changes);
+    // Measuring a tally costs more than adding to it, and its vectors grow by doubling.
+    const uint32_t count = pane.updates++;
+    if (count % 64 == 0 || (count & (count - 1)) == 0) Recount(pane);
   }
 
   // Merges each pane into the one that `home` now gives for its start.

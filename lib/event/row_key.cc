@@ -1,5 +1,6 @@
 #include "lib/event/row_key.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace hindsight {

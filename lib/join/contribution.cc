@@ -94,7 +94,6 @@ void ApplyLabels(const Record& record, const KeptPrediction& row, const Epoch& e
                  Standing& standing) {
   const CountingLabels labels(record, row, epoch);
   standing.verdict = Decide(labels, epoch.resolve);
-  standing.stratum.outcome = OutcomeOf(standing.verdict);
 
   std::pair<Time, uint32_t> first{kForever, 0};
   double audit_rate = 0;
@@ -132,14 +131,16 @@ void Contribute(const Record& record, std::span<const Epoch> epochs, Contributio
     Standing& standing = into.rows.emplace_back();
     standing.audit_rate = audit_rate;
     if (!record.labels.empty()) ApplyLabels(record, row, epoch, standing);
-    standing.stratum.flagged = row.flagged;
-    standing.stratum.role = acting == nullptr ? Role::kUnknown
-                            : acting == &row  ? Role::kActing
-                                              : Role::kShadow;
-    standing.stratum.side = decider.side;
-    standing.stratum.held = decider.held;
-    standing.stratum.doubtful = row.time < epoch.complete_from;
-    standing.stratum.audited = standing.audit_rate > 0;
+    const Stratum stratum{
+        .outcome = OutcomeOf(standing.verdict),
+        .flagged = row.flagged,
+        .role = acting == nullptr ? Role::kUnknown
+                : acting == &row  ? Role::kActing
+                                  : Role::kShadow,
+        .side = decider.side,
+        .held = decider.held,
+        .doubtful = row.time<epoch.complete_from, .audited = standing.audit_rate> 0};
+    standing.stratum = Stratum::Of(stratum.column());  // One store, not one for each field.
   }
   for (const KeptLabel& label : record.labels) {
     into.late += std::ranges::none_of(record.rows, [&](const KeptPrediction& row) {

@@ -72,7 +72,8 @@ void Record::Clear() {
   class_scores.clear();
 }
 
-void Record::Members(const Record& self, ByteWriter& writer) {
+// Flattened, as these two run for every event and are little but calls.
+[[gnu::flatten]] void Record::Members(const Record& self, ByteWriter& writer) {
   writer(self.stamp, self.rows.size(),
          2 * self.labels.size() + BitIf(self.predicted_after_clock, 1));
   for (const KeptPrediction& row : self.rows) {
@@ -96,7 +97,7 @@ void Record::Members(const Record& self, ByteWriter& writer) {
   }
 }
 
-void Record::Members(Record& self, ByteReader& reader) {
+[[gnu::flatten]] void Record::Members(Record& self, ByteReader& reader) {
   self.Clear();
   reader(self.stamp);
   size_t rows = reader.GetCount();

@@ -1,6 +1,7 @@
 #include "lib/sketch/sparse_counts.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace hindsight {
@@ -12,6 +13,34 @@ using Entry = SparseCounts::Entry;
 constexpr auto kInOrder = [](const Entry& a, const Entry& b) {
   return (Uint128{a.key} << 64 | a.column) < (Uint128{b.key} << 64 | b.column);
 };
+
+// Adds each entry from `first` on to an earlier one of its key and column, if there is one, and
+// drops it. Most additions repeat an entry, and hashing finds that several times faster than
+// sorting.
+void FoldRepeats(std::vector<Entry>& entries, size_t first) {
+  constexpr uint32_t kFree = UINT32_MAX;
+  const auto bits = static_cast<int>(std::bit_width(entries.size())) + 1;
+  std::vector<uint32_t> places(size_t{1} << bits, kFree);
+  const auto place_of = [&](const Entry& entry) -> uint32_t& {
+    const uint64_t mixed = (entry.key ^ entry.key >> 32) * 0xD6E8FEB86659FD93 + entry.column;
+    return places[(mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 >> (64 - bits)];
+  };
+  // Of entries that collide the last wins. The sort deals with the others' repeats.
+  for (size_t i = 0; i < first; ++i) place_of(entries[i]) = i;
+  size_t kept = first;
+  for (size_t i = first; i < entries.size(); ++i) {
+    const Entry entry = entries[i];
+    uint32_t& place = place_of(entry);
+    if (place != kFree && entries[place].key == entry.key &&
+        entries[place].column == entry.column) {
+      entries[place].count += entry.count;
+    } else {
+      place = kept;
+      entries[kept++] = entry;
+    }
+  }
+  entries.resize(kept);
+}
 
 }  // namespace
 
@@ -29,6 +58,8 @@ void SparseCounts::Merge(const SparseCounts& other) {
 
 void SparseCounts::Settle() {
   if (settled()) return;
+  if (entries_.size() - settled_ >= std::max(settled_ / 4, kLeastPending))
+    FoldRepeats(entries_, settled_);
   const auto pending = entries_.begin() + static_cast<ptrdiff_t>(settled_);
   boost::sort::pdqsort_branchless(pending, entries_.end(), kInOrder);
   std::inplace_merge(entries_.begin(), pending, entries_.end(), kInOrder);

@@ -36,7 +36,7 @@ RowCount::RowCount(const KeptPrediction& row, double score, const Standing& stan
   }
 }
 
-Sums RowCount::Weighed(double weight) const {
+[[gnu::always_inline]] inline Sums RowCount::Weighed(double weight) const {
   const double signed_weight = sign_ * weight;
   return {.weight = ToFixed(signed_weight),
           .weight_squared = ToFixed(signed_weight * weight),

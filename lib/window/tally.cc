@@ -20,7 +20,14 @@ Sums& Sums::operator+=(const Sums& other) {
 void StratumSums::Add(uint16_t column, uint8_t bin, const Sums& sums) {
   const auto order = [](const Entry& entry) { return entry.column << 8 | entry.bin; };
   const int wanted = column << 8 | bin;
+  // Bins are as random as scores, so a search would mispredict its way to the entry.
+  uint8_t& hint = hints_[(column % 4 * kCalibrationBins + bin) % hints_.size()];
+  if (hint < entries_.size() && order(entries_[hint]) == wanted) {
+    entries_[hint].sums += sums;
+    return;
+  }
   const auto place = std::ranges::lower_bound(entries_, wanted, {}, order);
+  hint = place - entries_.begin();
   if (place != entries_.end() && order(*place) == wanted) {
     place->sums += sums;
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -61,6 +62,7 @@ class StratumSums {
 
  private:
   std::vector<Entry> entries_;
+  std::array<uint8_t, size_t{4} * kCalibrationBins> hints_{};  // Last places, by outcome and bin.
 };
 
 // The key of Tally::arrivals and Tally::delays: a label source's id in the ledger, and a step.
