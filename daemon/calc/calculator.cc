@@ -111,8 +111,12 @@ void WriteRates(const GivenTest& test, bool exact_intervals, JsonWriter& json) {
     Estimate estimate = Compute(*FindMetric(rate.key), table);
     if (exact_intervals && rate.rows > 0) estimate = ClopperPearson({*estimate.value, rate.rows});
     json.Object(rate.key, [&] {
-      json.Members(test.Shown(estimate));
-      if (rate.read != nullptr && estimate.value) json.Field("reading", rate.read(*estimate.value));
+      const Estimate shown = test.Shown(estimate);
+      json.Members(shown);
+      if (rate.read == nullptr || !shown.value) return;
+      const bool unsure = shown.lower && shown.upper && *shown.lower <= 1 && 1 <= *shown.upper;
+      json.Field("reading", std::string(rate.read(*shown.value)) +
+                                (unsure ? ", but the interval includes 1" : ""));
     });
   }
 }

@@ -31,6 +31,25 @@ void AddPairSums(const PairSums& sums, const PairWeight& by, bool swapped, Paire
   AddChange(sums.brier_change, sums.brier_change_squared, by.weight, sign, to.brier_change);
 }
 
+// Takes out of the negatives the positives that have no label yet, which look like those that have.
+void RemovePairSums(PairSums sums, double weight, bool swapped, PairedClass& negatives) {
+  sums.brier_change += 2 * sums.shift;  // As it is for a negative.
+  PairedClass hidden;
+  AddPairSums(sums, {.weight = weight, .weight_squared = Square(weight)}, swapped, hidden);
+  const auto remove = [](Count rows, Count& from) {
+    const double left = std::max(from.total - rows.total, 0.0);
+    from = {left, (from.variance() + rows.variance() + from.weight) / (left + 1)};
+  };
+  for (const int a : {0, 1}) {
+    for (const int b : {0, 1}) remove(hidden.by_flags[a][b], negatives.by_flags[a][b]);
+  }
+  for (const auto move : {&PairedClass::rose, &PairedClass::fell, &PairedClass::level}) {
+    remove(hidden.*move, negatives.*move);
+  }
+  negatives.shift.sum -= hidden.shift.sum;
+  negatives.brier_change.sum -= hidden.brier_change.sum;
+}
+
 // Fills in one model's buckets, which only rank, and returns the highest key of each.
 std::vector<uint64_t> TabulateScores(const ScoreSketch& sketch, const PairWeights& weights,
                                      Table& table) {
@@ -45,6 +64,14 @@ std::vector<uint64_t> TabulateScores(const ScoreSketch& sketch, const PairWeight
     }
     Bucket& bucket = table.buckets.back();
     (by->second.positive ? bucket.positives : bucket.negatives) += entry.count * by->second.weight;
+    bucket.negatives -= entry.count * by->second.among_negatives;
+  }
+  // A bucket that has given more negatives than it had takes them from those below.
+  double owed = 0;
+  for (auto bucket = table.buckets.rbegin(); bucket != table.buckets.rend(); ++bucket) {
+    const double left = bucket->negatives - owed;
+    owed = std::max(-left, 0.0);
+    bucket->negatives = std::max(left, 0.0);
   }
   return keys;
 }
@@ -109,6 +136,33 @@ PairWeights MaturePairWeights(const PairTally& pair, const LabelRules& rules, co
   return weights;
 }
 
+std::optional<PairWeights> EstimatedPairWeights(PairWeights mature, const LabelRules& rules,
+                                                const Weighed& so_far, const Weighed& in_the_end) {
+  const auto cells_of = [](const Weighed& weighed, uint16_t side) {
+    const auto found = std::ranges::find(weighed.sides, side, &SideSummary::side);
+    return found == weighed.sides.end() ? Cells() : found->cells;
+  };
+  const Table& table = in_the_end.table;
+  if (so_far.table.cells.fn <= 0 && table.cells.fn >= 1) return std::nullopt;
+  if (so_far.table.cells.tp <= 0 && table.cells.tp >= 1) return std::nullopt;
+  for (auto& [column, by] : mature) {
+    const Stratum stratum = Stratum::Of(column);
+    const bool hide_in_silence = rules.SilenceIsNegative(stratum) && !rules.audited(stratum.side);
+    double Cells::*cell = stratum.flagged ? &Cells::fp : &Cells::tn;
+    if (by.positive) cell = stratum.flagged ? &Cells::tp : &Cells::fn;
+    const double counted = cells_of(so_far, stratum.side).*cell;
+    const double to_be = cells_of(in_the_end, stratum.side).*cell;
+    if (counted <= 0 || to_be <= 0 || (hide_in_silence && !by.positive)) continue;
+    const double factor = to_be / counted;
+    if (hide_in_silence) by.among_negatives = by.weight * std::max(factor - 1, 0.0);
+    by.weight *= factor;
+    // The cell's variance carries the doubt of the delay.
+    by.weight_squared = std::max(by.weight_squared * Square(factor),
+                                 by.weight * table.variances.*cell / table.cells.*cell);
+  }
+  return mature;
+}
+
 PairedTable TabulatePair(const PairTally& pair, const PairWeights& weights,
                          const ScoreSettings& score, bool swapped) {
   PairedTable table{.probability = score.probability};
@@ -116,6 +170,11 @@ PairedTable TabulatePair(const PairTally& pair, const PairWeights& weights,
     const auto by = weights.find(sums.column);
     if (by == weights.end()) continue;
     AddPairSums(sums, by->second, swapped, by->second.positive ? table.positives : table.negatives);
+  }
+  for (const PairSums& sums : pair.sums()) {
+    const auto by = weights.find(sums.column);
+    if (by == weights.end() || by->second.among_negatives <= 0) continue;
+    RemovePairSums(sums, by->second.among_negatives, swapped, table.negatives);
   }
   const size_t first = swapped ? 1 : 0;
   const std::array keys = {TabulateScores(pair.scores(first), weights, table.models[0]),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "lib/maturity/weigh.h"
@@ -14,6 +15,7 @@ struct PairWeight {
   bool positive = false;
   double weight = 1;
   double weight_squared = 1;
+  double among_negatives = 0;  // The part of a positive's weight that still passes for negative.
 };
 using PairWeights = std::map<uint16_t, PairWeight>;
 
@@ -24,6 +26,11 @@ PairWeights ObservedPairWeights(const PairTally& pair, const LabelRules& rules);
 // `weighed` are the first model's own rows, which know the audit rates.
 PairWeights MaturePairWeights(const PairTally& pair, const LabelRules& rules, const Strata& first,
                               const Weighed& weighed);
+
+// The positives so far stand for those to come, of the same side and flag. `so_far` and
+// `in_the_end` are the first model's rows, without and with those. None if some have no stand-in.
+std::optional<PairWeights> EstimatedPairWeights(PairWeights mature, const LabelRules& rules,
+                                                const Weighed& so_far, const Weighed& in_the_end);
 
 // With `swapped`, the tally's second model is the table's first.
 PairedTable TabulatePair(const PairTally& pair, const PairWeights& weights,

@@ -62,9 +62,8 @@ void DailyReview::AddBatch(const Table& batch, double capacity) {
 }
 
 CutOff DailyReview::operator()(const Table& table) const {
-  const Confusion weights = Confusion::Of(table);
-  VarianceWalk of_positives(weights.fn, weights.tp);
-  VarianceWalk of_negatives(weights.tn, weights.fp);
+  VarianceWalk of_positives(table, &Bucket::positives);
+  VarianceWalk of_negatives(table, &Bucket::negatives);
   CutOff cut;
   for (size_t i = 0; i < std::min(all_.size(), table.buckets.size()); ++i) {
     const Bucket& bucket = table.buckets[i];
@@ -79,7 +78,7 @@ CutOff DailyReview::operator()(const Table& table) const {
       cells.tn += negatives * (1 - share(&Bucket::negatives));
     };
     add(cut.cells, bucket.positives, bucket.negatives);
-    add(cut.variances, of_positives.Next(bucket.positives), of_negatives.Next(bucket.negatives));
+    add(cut.variances, of_positives.Next(bucket), of_negatives.Next(bucket));
     cut.flagged_rows += reviewed_[i].rows;
     cut.flagged_unlabelled += bucket.unlabelled * share(&Bucket::unlabelled);
   }

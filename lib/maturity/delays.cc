@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/maturity/lost_labels.h"
 #include "lib/maturity/pace.h"
 
 namespace hindsight {
@@ -71,24 +72,30 @@ KindDelay FitKind(const History& history, const LabelKind& kind, const Rhythm& r
   return delay;
 }
 
-// A feed that has been silent for longer than any row is kept, while another on its side goes on.
-bool IsRetired(const Feed& feed, const Rhythms& rhythms, const LabelSettings& settings) {
-  const Time cutoff = rhythms.at(feed).latest + settings.horizon + settings.grace;
+// Whether its feed has been silent for longer than any row is kept, while another brings such
+// labels in earnest. A trickle from reviewers does not replace a dead chargeback feed.
+bool IsRetired(const History& history, const LabelKind& kind, const Rhythms& rhythms,
+               const LabelSettings& settings) {
+  const Duration kept = settings.horizon + settings.grace;
+  const Time end = rhythms.at(kind.feed).latest;
+  const auto labels_from = [&](const Feed& feed, Time from) {
+    const LabelKind alike = {feed, kind.outcome, kind.audited};
+    return history.LabelsBefore(alike, from + kept) - history.LabelsBefore(alike, from);
+  };
   return std::ranges::any_of(rhythms, [&](const auto& other) {
-    return other.first.side == feed.side && other.second.latest > cutoff;
+    const auto& [feed, rhythm] = other;
+    return feed.side == kind.feed.side && rhythm.latest > end + kept &&
+           4 * labels_from(feed, rhythm.latest - kept) >= labels_from(kind.feed, end - kept);
   });
 }
 
 void UseStatedCurve(const History& history, const LabelSettings& settings, Time now,
                     Delays& delays) {
-  const auto is_miss = [](const LabelKind& kind) {
-    return kind.feed.side == kUnflaggedSide && kind.outcome == Outcome::kPositive && !kind.audited;
-  };
-  if (std::ranges::none_of(delays, is_miss, &Delays::value_type::first)) {
+  if (std::ranges::none_of(delays, &LabelKind::OfMisses, &Delays::value_type::first)) {
     delays[LabelKind{}].latest = now;
   }
   for (auto& [kind, delay] : delays) {
-    if (!is_miss(kind)) continue;
+    if (!kind.OfMisses()) continue;
     delay.origin = KindDelay::Origin::kStated;
     delay.curves = {DelayCurve::Stated(*settings.delay, settings.horizon, delay.latest)};
     delay.weights = {1};
@@ -115,11 +122,18 @@ double LabelsOverdue(const History& history, const LabelKind& kind, const KindDe
 
 }  // namespace
 
-Rhythms FindRhythms(const std::map<Feed, Arrivals>& feeds, Time now) {
+Rhythms FindRhythms(const History& history, const std::map<Feed, Arrivals>& feeds, Duration horizon,
+                    Time now) {
   Rhythms rhythms;
   for (const auto& [feed, arrivals] : feeds) {
     Rhythm rhythm = FindRhythm(arrivals, now);
-    if (!rhythm.checkpoints.empty()) rhythms[feed] = std::move(rhythm);
+    if (rhythm.checkpoints.empty()) continue;
+    if (const LabelKind kind = {.feed = feed}; kind.OfMisses()) {
+      const size_t start = FindShortfall(history, kind, arrivals, rhythm, horizon).value_or(0);
+      rhythm.checkpoints.erase(rhythm.checkpoints.begin(), rhythm.checkpoints.begin() + start);
+      rhythm.falls_short = start > 0;
+    }
+    rhythms[feed] = std::move(rhythm);
   }
   return rhythms;
 }
@@ -133,7 +147,7 @@ Delays FitDelays(const History& history, const Rhythms& rhythms, const LabelSett
                  Time now) {
   Delays delays;
   for (const LabelKind& kind : KindsIn(history)) {
-    if (!rhythms.contains(kind.feed) || IsRetired(kind.feed, rhythms, settings)) continue;
+    if (!rhythms.contains(kind.feed) || IsRetired(history, kind, rhythms, settings)) continue;
     if (history.LabelsBefore(kind, now) <= 0) continue;
     delays[kind] = FitKind(history, kind, rhythms.at(kind.feed), settings.horizon, now);
   }

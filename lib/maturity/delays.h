@@ -28,7 +28,9 @@ struct KindDelay {
 using Rhythms = std::map<Feed, Rhythm>;
 using Delays = std::map<LabelKind, KindDelay>;
 
-Rhythms FindRhythms(const std::map<Feed, Arrivals>& feeds, Time now);
+// `feeds` are the history's. A feed that has lost most of its labels keeps the clock it had before.
+Rhythms FindRhythms(const History& history, const std::map<Feed, Arrivals>& feeds, Duration horizon,
+                    Time now);
 
 // When a day's cohort will have been followed to the horizon.
 Time ReadyAt(const History& history, Duration horizon);

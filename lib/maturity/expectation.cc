@@ -26,9 +26,9 @@ std::vector<Stratum> ForgetOutcomes(Strata& strata, const LabelRules& rules) {
 
 }  // namespace
 
-absl::StatusOr<ScoreMeaning> ScoreMeaning::Learn(Strata mature, const LabelRules& rules) {
+absl::StatusOr<ScoreMeaning> ScoreMeaning::Learn(const Strata& mature, const LabelRules& rules) {
   constexpr double kLeastRows = 10;
-  const Weighed weighed = WeighMature(std::move(mature), rules);
+  const Weighed weighed = WeighMature(mature, rules);
   for (const std::string* reason :
        {&weighed.undefined, &weighed.unknowns.unflagged_reason, &weighed.unknowns.flagged_reason}) {
     if (!reason->empty()) return absl::FailedPreconditionError(*reason);
@@ -42,7 +42,22 @@ absl::StatusOr<ScoreMeaning> ScoreMeaning::Learn(Strata mature, const LabelRules
     return absl::FailedPreconditionError("the model has too few mature rows to calibrate on");
   }
   ASSIGN_OR_RETURN(meaning.map_, FitRecalibration(weighed.table, Recalibration::Method::kIsotonic));
+  for (const bool flagged : {false, true}) {
+    Strata part = mature;
+    std::erase_if(part.columns,
+                  [&](const auto& entry) { return entry.second.stratum.flagged != flagged; });
+    const auto map = FitRecalibration(WeighMature(std::move(part), rules).table,
+                                      Recalibration::Method::kIsotonic);
+    if (map.ok()) meaning.maps_by_flag_[flagged] = *map;
+  }
   return meaning;
+}
+
+double ScoreMeaning::ChanceAt(double score, bool flagged) const {
+  const std::optional<Recalibration>& own = maps_by_flag_[flagged];
+  // After the threshold has moved, such rows may never have had this score.
+  const bool seen = own && own->knots.front().score <= score && score <= own->knots.back().score;
+  return (seen ? *own : map_)(score);
 }
 
 double ScoreMeaning::rows_of_rarer_class() const {
@@ -54,10 +69,13 @@ double ScoreMeaning::rows_of_rarer_class() const {
 }
 
 Weighed ScoreMeaning::Expect(Strata fresh, const LabelRules& rules) const {
-  std::vector<double> chances;
-  chances.reserve(fresh.axis.size());
-  for (const Bucket& bucket : fresh.axis) chances.push_back(map_(bucket.score));
+  std::array<std::vector<double>, 2> by_flag;
+  for (const bool flagged : {false, true}) {
+    for (const Bucket& bucket : fresh.axis)
+      by_flag[flagged].push_back(ChanceAt(bucket.score, flagged));
+  }
   for (const Stratum stratum : ForgetOutcomes(fresh, rules)) {
+    const std::vector<double>& chances = by_flag[stratum.flagged];
     const std::vector<double>& rows = fresh[stratum].buckets;
     const double positives = std::transform_reduce(rows.begin(), rows.end(), chances.begin(), 0.0);
     fresh.Resolve(stratum, Outcome::kPositive, positives, chances);

@@ -49,6 +49,10 @@ struct LabelKind {
   Outcome outcome = Outcome::kPositive;
   bool audited = false;
 
+  // Whether these are the positives that someone reports among the rows let through.
+  bool OfMisses() const {
+    return feed.side == kUnflaggedSide && outcome == Outcome::kPositive && !audited;
+  }
   // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
   friend auto operator<=>(const LabelKind&, const LabelKind&) = default;
 };

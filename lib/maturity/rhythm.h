@@ -14,7 +14,8 @@ struct Rhythm {
   // whole days apart, the earlier times at which it stood at the same point of its rhythm.
   std::vector<Time> checkpoints;
 
-  Duration usual_quiet{};  // The longest silence that it has come back from more than once.
+  Duration usual_quiet{};    // The longest silence that it has come back from more than once.
+  bool falls_short = false;  // Labels still come, but most of those due since the clock have not.
 
   Time clock() const { return checkpoints.front(); }
   // Whether a silence from the clock to `now` is well beyond the usual.

@@ -115,6 +115,7 @@ void Column::Add(const Column& other, double times) {
   weight += times * other.weight;
   weight_squared += times * other.weight_squared;
   amount += times * other.amount;
+  amount_squared += times * other.amount_squared;
   AddTimes(brier, other.brier, times);
   AddTimes(log_loss, other.log_loss, times);
   for (size_t i = 0; i < bins.size(); ++i) {
@@ -140,6 +141,7 @@ Strata Strata::Of(const Tally& tally, const MonitorSettings& settings) {
     Column part{.weight = FromFixed(sums.weight),
                 .weight_squared = FromFixed(sums.weight_squared),
                 .amount = FromFixed(sums.amount),
+                .amount_squared = FromFixed(sums.amount_squared) * kSquaredAmountUnit,
                 .brier = {FromFixed(sums.brier), FromFixed(sums.brier_squared)},
                 .log_loss = {FromFixed(sums.log_loss), FromFixed(sums.log_loss_squared)}};
     part.bins[bin] = {part.weight, FromFixed(sums.score)};
@@ -215,6 +217,7 @@ void Strata::Resolve(Stratum from, Outcome outcome, double rows, std::span<const
     Column part = SplitOff(*this, rest, share, shares);
     if (amount) {
       rest.amount = std::max(0.0, rest.amount + part.amount - *amount * part.weight);
+      if (part.amount != 0) part.amount_squared *= Square(*amount * part.weight / part.amount);
       part.amount = *amount * part.weight;
     }
     if (share == 1) columns.erase(stratum.column());
@@ -235,6 +238,7 @@ Strata Strata::WithoutScores() const {
                           .weight = column.weight,
                           .weight_squared = column.weight_squared,
                           .amount = column.amount,
+                          .amount_squared = column.amount_squared,
                           .buckets = {column.weight}};
   }
   return plain;

@@ -25,6 +25,7 @@ struct Column {
   double weight = 0;
   double weight_squared = 0;
   double amount = 0;
+  double amount_squared = 0;
   LossSums brier;
   LossSums log_loss;
   std::array<Bin, kCalibrationBins> bins;

@@ -143,7 +143,8 @@ std::vector<TrackRecord> CheckPastEstimates(const History& history, const Delays
   const std::map<Feed, Arrivals> feeds = history.Feeds();
   const Time ready = ReadyAt(history, settings.horizon);
   for (const Time then : TrialTimes(ready, known_until - settling, plan)) {
-    Delays past = FitDelays(history, FindRhythms(feeds, then), settings, then);
+    Delays past =
+        FitDelays(history, FindRhythms(history, feeds, settings.horizon, then), settings, then);
     std::erase_if(past, [](const auto& kind) { return kind.first.outcome != Outcome::kPositive; });
     const std::vector<Span> spans = SpansEnding(then, windows);
     const Nowcast nowcast = MakeNowcast(history, past, spans, then);

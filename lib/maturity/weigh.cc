@@ -63,6 +63,7 @@ void AddToTable(const Column& column, Outcome outcome, Table& table) {
   CellOf(table.cells, flagged, outcome) += column.weight;
   CellOf(table.variances, flagged, outcome) += column.weight_squared;
   CellOf(table.amounts, flagged, outcome) += column.amount;
+  CellOf(table.squared_amounts, flagged, outcome) += column.amount_squared;
   table.brier.sum += column.brier.sum;
   table.brier.sum_of_squares += column.brier.sum_of_squares;
   table.log_loss.sum += column.log_loss.sum;
@@ -128,11 +129,13 @@ class SideCorrection {
   SideCorrection(Strata& strata, const LabelRules& rules, SideSummary& summary)
       : strata_(strata), rules_(rules), summary_(summary), side_(summary.side) {}
 
-  void Apply() {
+  // Adds to `standing`, along the axis, the rows that the side's figures rest on.
+  void Apply(std::vector<double>& standing) {
     summary_.method = ChooseMethod();
     const SideMethod method = summary_.method;
     if (method == SideMethod::kAudit || method == SideMethod::kReweighted) ForgetDoubtfulLabels();
     if (method != SideMethod::kAssumed) ReadSilence();
+    if (!standing.empty()) CountStanding(standing);
     if (method == SideMethod::kAudit) ReweighByAudit(strata_, side_);
     if (method == SideMethod::kReweighted) ReweighByBand(strata_, side_);
     summary_.effective_rows =
@@ -140,6 +143,17 @@ class SideCorrection {
   }
 
  private:
+  void CountStanding(std::vector<double>& standing) const {
+    for (const auto& [key, column] : strata_.columns) {
+      const Stratum s = column.stratum;
+      const bool stands =
+          summary_.method == SideMethod::kAssumed ||
+          (s.outcome != Outcome::kNone && (s.audited || summary_.method != SideMethod::kAudit));
+      if (s.side != side_ || s.weighted || !stands) continue;
+      std::ranges::transform(column.buckets, standing, standing.begin(), std::plus());
+    }
+  }
+
   Count Rows(const auto& wanted) const {
     return CountWhere(strata_, [&](Stratum s) { return s.side == side_ && wanted(s); });
   }
@@ -219,6 +233,19 @@ Weighed AtStatedRanges(Strata strata, const LabelRules& rules, Weighed weighed,
   return weighed;
 }
 
+// Audit rates often fall with the score, and then the few lowest rows carry most of the noise.
+void NoteRowWeights(const Strata& corrected, std::span<const double> standing, Table& table) {
+  std::vector<double> weights(standing.size());
+  for (const auto& [key, column] : corrected.columns) {
+    if (column.stratum.weighted) continue;
+    std::ranges::transform(column.buckets, weights, weights.begin(), std::plus());
+  }
+  table.uneven = true;
+  for (size_t i = 0; i < standing.size(); ++i) {
+    if (standing[i] > 0) table.buckets[i].row_weight = std::max(weights[i] / standing[i], 1.0);
+  }
+}
+
 std::string Percentages(Range range) {
   if (range.low == range.high) return fmt::format("{:g}%", 100 * range.low);
   return fmt::format("{:g}% to {:g}%", 100 * range.low, 100 * range.high);
@@ -272,15 +299,18 @@ Weighed WeighMature(Strata strata, const LabelRules& rules) {
   Weighed counted = Unweighed(strata, rules, /*own_rows_tell_thin=*/true);
   std::erase_if(strata.columns,
                 [&](const auto& entry) { return !IsJudged(entry.second.stratum, rules); });
+  const bool has_audit = !rules.settings().labels.audit.empty();
+  std::vector<double> standing(has_audit ? strata.axis.size() : 0);
   std::vector<double> flagged_ends = {0};
   std::vector<double> unflagged_ends = {0};
   for (SideSummary& side : counted.sides) {
-    SideCorrection(strata, rules, side).Apply();
+    SideCorrection(strata, rules, side).Apply(standing);
     NoteAssumption(rules, side, counted);
     const std::optional<Range> range = StatedRange(rules, side);
     if (!range || range->low == range->high) continue;
     (side.side == kUnflaggedSide ? unflagged_ends : flagged_ends) = {0, 1};
   }
+  if (has_audit) NoteRowWeights(strata, standing, counted.table);
   if (flagged_ends.size() * unflagged_ends.size() == 1) {
     return AtStatedRanges(std::move(strata), rules, std::move(counted), 0, 0);
   }

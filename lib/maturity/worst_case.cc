@@ -133,6 +133,7 @@ Table WithoutBuckets(const Table& table) {
   return {.cells = table.cells,
           .variances = table.variances,
           .amounts = table.amounts,
+          .squared_amounts = table.squared_amounts,
           .has_amounts = table.has_amounts,
           .all_rows = table.all_rows,
           .flagged_rows = table.flagged_rows,

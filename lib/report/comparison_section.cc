@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "lib/analysis/pairing.h"
 #include "lib/base/text.h"
 #include "lib/report/decision_json.h"
 #include "lib/report/decisions.h"
+#include "lib/report/nowcasts.h"
 #include "lib/stats/diagnostics.h"
 
 namespace hindsight {
@@ -125,10 +127,12 @@ class ComparisonSection final : public Section {
     }
   }
 
-  // The comparison that rests on most rows.
+  // The comparison that rests on most rows. `observed` comes last, as it favours the champion
+  // while its misses have no labels.
   std::string Text() const override {
     const auto best = std::ranges::max_element(comparisons_, {}, [](const Comparison& c) {
-      return c.changes.front().estimate.lower ? c.rows : 0;
+      return std::tuple(c.changes.front().estimate.lower.has_value(), c.basis != Basis::kObserved,
+                        c.rows);
     });
     if (best == comparisons_.end() || !best->changes.front().estimate.lower) return {};
     const Estimate& auc = best->changes.front().estimate;
@@ -169,6 +173,41 @@ std::string WhyNotComparable(const Weighed& first) {
   return assumes ? "the outcomes of a side are only assumed" : "";
 }
 
+// The days on which both models scored: how complete labels are depends on their age.
+Span WhileBothScored(const Reading& reading, const Selection& pair, Span span) {
+  for (const ModelSeen& model : reading.monitor().models()) {
+    if (model.name != pair.model && model.name != pair.partner) continue;
+    span.from = std::max(span.from, Floor(model.first, kDay));
+    span.to = std::min(span.to, Floor(model.last, kDay) + kDay);
+  }
+  return span;
+}
+
+// FailedPrecondition, with the reason, where the labels do not allow a comparison.
+absl::StatusOr<PairWeights> WeighPairs(Reading& reading, const ViewKey& key, Span span,
+                                       const PairTally& pair) {
+  const LabelRules& rules = reading.rules();
+  const Selection model = {.model = key.selection.model};
+  if (key.basis == Basis::kEstimated) span = WhileBothScored(reading, key.selection, span);
+  ASSIGN_OR_RETURN(const auto own_rows, reading.Rows(model, span));
+  const Strata first = own_rows->strata.WithoutScores();
+  const bool observed = key.basis == Basis::kObserved;
+  const Weighed so_far = observed ? WeighObserved(first, rules) : WeighMature(first, rules);
+  if (const std::string why = WhyNotComparable(so_far); !why.empty()) {
+    return absl::FailedPreconditionError(why);
+  }
+  if (observed) return ObservedPairWeights(pair, rules);
+  PairWeights mature = MaturePairWeights(pair, rules, first, so_far);
+  // A mature window too lacks labels while a feed is stalled.
+  ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(reading));
+  if (key.basis == Basis::kMature && nowcasts->AllMissesAreIn(span)) return mature;
+  ASSIGN_OR_RETURN(const Weighed in_the_end,
+                   WeighSpan(reading, {model, key.window, key.basis}, span));
+  if (auto weights = EstimatedPairWeights(std::move(mature), rules, so_far, in_the_end))
+    return *std::move(weights);
+  return absl::FailedPreconditionError("no label has come yet to stand for those still due");
+}
+
 absl::StatusOr<std::optional<Comparison>> Compare(Reading& reading, const ViewKey& key) {
   const std::optional<Span> span = SpanOf(reading, key);
   if (!span) return std::nullopt;
@@ -182,21 +221,14 @@ absl::StatusOr<std::optional<Comparison>> Compare(Reading& reading, const ViewKe
     if (reading.rules().InPopulation(Stratum::Of(sums.column))) comparison.rows += RowsOf(sums);
   }
 
-  ASSIGN_OR_RETURN(const auto own_rows, reading.Rows({.model = key.selection.model}, *span));
-  const Strata first = own_rows->strata.WithoutScores();
-  const bool mature = key.basis == Basis::kMature;
-  const Weighed weighed =
-      mature ? WeighMature(first, reading.rules()) : WeighObserved(first, reading.rules());
-  comparison.why_unknown = WhyNotComparable(weighed);
-  if (!comparison.why_unknown.empty()) {
+  const absl::StatusOr<PairWeights> weights = WeighPairs(reading, key, *span, tally.pair);
+  if (absl::IsFailedPrecondition(weights.status())) {
+    comparison.why_unknown = std::string(weights.status().message());
     comparison.changes.assign(std::size(kChanges), {Estimate::Undefined(comparison.why_unknown)});
     return comparison;
   }
-  const PairedTable table =
-      TabulatePair(tally.pair,
-                   mature ? MaturePairWeights(tally.pair, reading.rules(), first, weighed)
-                          : ObservedPairWeights(tally.pair, reading.rules()),
-                   reading.settings().score, swapped);
+  RETURN_IF_ERROR(weights.status());
+  const PairedTable table = TabulatePair(tally.pair, *weights, reading.settings().score, swapped);
   for (const auto& [name, change] : kChanges) comparison.changes.push_back(change(table));
   comparison.flags = {table.positives, table.negatives};
   return comparison;
@@ -207,13 +239,15 @@ absl::StatusOr<std::optional<Comparison>> Compare(Reading& reading, const ViewKe
 absl::Status AddComparisons(MonitorReport& report) {
   Reading& reading = *report.reading;
   const Scope& scope = report.scope;
+  ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(reading));
   std::vector<Comparison> comparisons;
   for (const auto& [first, second] : reading.monitor().pairs()) {
     if (!scope.HasModel(kActingName) && !scope.HasModel(first) && !scope.HasModel(second)) continue;
     const Selection pair{.model = first, .part = Selection::Part::kPair, .partner = second};
     for (const Window& window : reading.settings().windows) {
       if (!scope.HasWindow(window)) continue;
-      for (const Basis basis : {Basis::kObserved, Basis::kMature}) {
+      for (const Basis basis : {Basis::kObserved, Basis::kEstimated, Basis::kMature}) {
+        if (basis == Basis::kEstimated && !nowcasts->why_not().empty()) continue;
         ASSIGN_OR_RETURN(auto comparison, Compare(reading, {pair, window, basis}));
         if (comparison) comparisons.push_back(*std::move(comparison));
       }

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "lib/report/estimated_basis.h"
+#include "lib/report/nowcasts.h"
+
 namespace hindsight {
 
 absl::Status ObservedBasis(Reading& reading, Draft& draft) {
@@ -10,8 +13,18 @@ absl::Status ObservedBasis(Reading& reading, Draft& draft) {
 }
 
 absl::Status MatureBasis(Reading& reading, Draft& draft) {
-  draft.Take(WeighMature(draft.rows->strata, reading.rules()));
-  draft.view.completeness = 1;
+  ASSIGN_OR_RETURN(const Nowcasts* nowcasts,
+                   Nowcasts::Of(reading, draft.view.key.selection.class_index));
+  if (draft.view.span.to > nowcasts->held_back_from() && nowcasts->why_not().empty()) {
+    return EstimatedBasis(reading, draft);
+  }
+  Weighed weighed = WeighMature(draft.rows->strata, reading.rules());
+  if (const std::string lost = nowcasts->WhyMissesAreLost(draft.view.span.from); lost.empty()) {
+    draft.Take(std::move(weighed));
+    draft.view.completeness = 1;
+  } else {
+    draft.TakeWithoutMisses(std::move(weighed), lost);
+  }
   const Time earliest = reading.monitor().ledger().predictions.earliest;
   if (earliest < draft.view.span.to || earliest == kForever) return absl::OkStatus();
   const bool untimed = reading.settings().predictions.time.empty() && earliest == Time();

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "lib/maturity/projection.h"
 #include "lib/report/maturation.h"
@@ -28,8 +27,10 @@ GroupOutlook MissesThatCount(const Outlook& outlook, const LabelRules& rules) {
 // Why figures that need the misses would be history alone, or less. Empty if they would not.
 std::string WhyMissesAreHidden(const GroupOutlook& missed, const Delays& delays,
                                const Strata& strata, const LabelRules& rules) {
-  const bool any_label = std::ranges::any_of(
-      delays, [](const auto& entry) { return entry.first.feed.side == kUnflaggedSide; });
+  const bool any_label = std::ranges::any_of(delays, [](const auto& entry) {
+    const LabelKind& kind = entry.first;
+    return kind.feed.side == kUnflaggedSide && (kind.OfMisses() || kind.audited);
+  });
   const bool any_waiting = std::ranges::any_of(strata.columns, [&](const auto& entry) {
     const Stratum stratum = entry.second.stratum;
     return stratum.side == kUnflaggedSide && stratum.outcome == Outcome::kNone &&
@@ -39,23 +40,6 @@ std::string WhyMissesAreHidden(const GroupOutlook& missed, const Delays& delays,
     return "no missed positive has been reported, so their delay is unknown";
   if (MissesInSight(missed.positives_due, missed.positives.mean, missed.positives_come)) return {};
   return "under 10% of the missed positives are due, and fewer than 30 have come";
-}
-
-// Only the figures of flagged rows. The table is withheld, as curves drawn from it need the misses.
-void TakeWithoutMisses(Weighed weighed, const std::string& reason, Draft& draft) {
-  View& view = draft.view;
-  const std::vector<const Metric*> metrics = std::exchange(view.metrics, {});
-  std::vector<Estimate> estimates;
-  for (const Metric* const& metric : metrics) {
-    const bool in_sight = metric->needs == Needs::kNone || metric->needs == Needs::kFlagged;
-    estimates.push_back(in_sight ? Measure(weighed, {&metric, 1}).front()
-                                 : Estimate::Undefined(reason));
-  }
-  draft.Take(std::move(weighed));
-  view.metrics = metrics;
-  view.estimates = std::move(estimates);
-  draft.weighed.reset();
-  draft.refusal = reason;
 }
 
 absl::Status NoteCurves(Reading& reading, const SeriesNowcast& series, View& view) {
@@ -97,12 +81,15 @@ absl::Status EstimatedBasis(Reading& reading, Draft& draft) {
   const double in_the_end = missed.positives_due + missed.positives.mean;
   if (in_the_end > 0) view.completeness = missed.positives_due / in_the_end;
 
-  const std::string hidden = WhyMissesAreHidden(missed, series->delays, strata, reading.rules());
+  // The delay curves rest on the rows of a whole horizon.
+  std::string hidden = nowcasts->WhyMissesAreLost(
+      std::min(view.span.from, reading.monitor().as_of() - reading.settings().labels.horizon));
+  if (hidden.empty()) hidden = WhyMissesAreHidden(missed, series->delays, strata, reading.rules());
   const Projection projection(strata, reading.rules(), outlook, nowcasts->Widening(view.span));
   if (hidden.empty()) {
     draft.Take(projection.Weigh());
   } else {
-    TakeWithoutMisses(projection.Weigh(), hidden, draft);
+    draft.TakeWithoutMisses(projection.Weigh(), hidden);
   }
   projection.Widen(view.metrics, view.estimates);
   return NoteCurves(reading, *series, view);

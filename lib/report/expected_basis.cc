@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "lib/maturity/expectation.h"
+#include "lib/report/nowcasts.h"
 
 namespace hindsight {
 namespace {
@@ -20,13 +22,19 @@ struct Learned {
 
 // From the latest mature rows: a quarter's, or as far back as it takes to have enough of each
 // class.
-absl::StatusOr<Learned> LearnFromMatureRows(const Reading& reading, const Selection& model) {
+absl::StatusOr<Learned> LearnFromMatureRows(Reading& reading, const Selection& model) {
   constexpr double kEnoughRows = 1000;
   const Duration horizon = reading.settings().labels.horizon;
-  const Time to = Floor(reading.monitor().as_of() - horizon, kDay);
+  ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(reading, model.class_index));
+  const Time to =
+      Floor(std::min(reading.monitor().as_of() - horizon, nowcasts->held_back_from()), kDay);
+  if (const std::string lost = nowcasts->WhyMissesAreLost(to - kDay); !lost.empty()) {
+    return Learned{absl::FailedPreconditionError(lost)};
+  }
   absl::StatusOr<ScoreMeaning> meaning;
   for (const Time from : {to - 90 * kDay, to - 365 * kDay, kNever}) {
-    ASSIGN_OR_RETURN(const Tally tally, reading.monitor().Read(model, {from, to}));
+    const Span span = {std::max(from, nowcasts->reported_from()), to};
+    ASSIGN_OR_RETURN(const Tally tally, reading.monitor().Read(model, span));
     meaning = ScoreMeaning::Learn(Strata::Of(tally, reading.settings()), reading.rules());
     if (meaning.ok() && meaning->rows_of_rarer_class() >= kEnoughRows) break;
     if (from <= reading.monitor().ledger().predictions.earliest) break;

@@ -11,7 +11,8 @@ namespace hindsight {
 struct FeedState {
   std::string source;
   std::string side;
-  Time latest;
+  Time latest = kNever;
+  Time short_since = kNever;  // Where labels still come, but too few.
   Duration usual_quiet{};
   bool stalled = false;
 };

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lib/base/text.h"
+#include "lib/maturity/lost_labels.h"
 #include "lib/maturity/read_history.h"
 
 namespace hindsight {
@@ -75,10 +76,45 @@ Nowcasts::Nowcasts(const Reading& reading, History history)
     : reading_(&reading), history_(std::move(history)) {
   const Time now = reading.monitor().as_of();
   const LabelSettings& settings = reading.settings().labels;
-  rhythms_ = FindRhythms(history_.Feeds(), now);
+  rhythms_ = FindRhythms(history_, history_.Feeds(), settings.horizon, now);
   delays_ = FitDelays(history_, rhythms_, settings, now);
   why_not_ = WhyNoNowcast(history_, settings, now);
   if (why_not_.empty()) shapes_ = MakeNowcast(history_, delays_, {}, now).shapes;
+  LookForLostMisses();
+}
+
+void Nowcasts::LookForLostMisses() {
+  const LabelRules& rules = reading_->rules();
+  const bool by_reports = rules.SilenceIsNegative(Stratum()) && !rules.audited(kUnflaggedSide) &&
+                          !rules.assumed(kUnflaggedSide);
+  if (!by_reports) return;
+  const LabelSettings& settings = reading_->settings().labels;
+  late_start_ = FindLateStart(history_);
+  const std::vector<std::string> unheard = UnheardSources(*reading_);
+  if (settings.sources.size() > 1 && !unheard.empty() &&
+      std::ranges::none_of(delays_, &LabelKind::OfMisses, &Delays::value_type::first)) {
+    unheard_source_ = unheard.front();
+  }
+  for (const auto& [kind, delay] : delays_) {
+    // A feed that stopped before it had shown its delay may simply have had no more to say.
+    if (!kind.OfMisses() || delay.latest < ReadyAt(history_, settings.horizon)) continue;
+    if (HasStalled(history_, kind.feed, rhythms_.at(kind.feed), delays_,
+                   reading_->monitor().as_of())) {
+      held_back_from_ = std::min(held_back_from_, delay.latest - delay.longest().Quantile(0.99));
+    }
+  }
+}
+
+std::string Nowcasts::WhyMissesAreLost(Time from) const {
+  if (!unheard_source_.empty()) {
+    return fmt::format("the source {} has sent no label, and no other a missed positive",
+                       unheard_source_);
+  }
+  if (!late_start_ || from >= *late_start_) return {};
+  return fmt::format(
+      "reports of missed positives begin only on {:.10}: load the earlier ones, or set "
+      "labels.complete_from",
+      FormatTime(*late_start_));
 }
 
 absl::StatusOr<History> Nowcasts::HistoryOf(const Selection& selection,
@@ -131,6 +167,16 @@ double Nowcasts::Widening(Span span) {
     if (nearest == nullptr || record.window <= span.to - span.from) nearest = &record;
   }
   return nearest == nullptr ? 0 : nearest->widening;
+}
+
+std::vector<std::string> UnheardSources(const Reading& reading) {
+  std::vector<std::string> names;
+  for (const SourceLedger& source : reading.monitor().ledger().sources) {
+    const bool configured =
+        std::ranges::count(reading.settings().labels.sources, source.name, &LabelSource::name) > 0;
+    if (configured && source.latest == kNever) names.push_back(source.name);
+  }
+  return names;
 }
 
 std::string SourceName(const Reading& reading, const Feed& feed) {

@@ -56,7 +56,13 @@ void ExportMetric(const Metric& metric, const Estimate& estimate, bool with_inte
 }
 
 void ExportCounts(const View& view, const Exposition::Values& labels, Exposition& out) {
-  if (view.key.basis != Basis::kMature) out.Add(kCompleteness, labels, view.completeness);
+  out.Add(kCompleteness, labels, view.completeness);
+  if (view.key.basis == Basis::kEstimated) {
+    // The figure that it qualifies most, whose own scrape has no time for a nowcast.
+    Exposition::Values of_observed = labels;
+    of_observed.back() = Name(Basis::kObserved);
+    out.Add(kCompleteness, of_observed, view.completeness);
+  }
   if (view.key.basis == Basis::kObserved || view.key.basis == Basis::kMature) {
     out.Add(kViewRows, labels, view.rows);
     out.Add(kUnlabelledRows, labels, view.unlabelled);

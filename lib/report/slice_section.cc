@@ -150,6 +150,22 @@ void WriteChange(const SliceField& field, size_t rate, JsonWriter& json) {
   });
 }
 
+// Slices are kept by the day for less long than all rows are, and their older days are one pane.
+absl::Status SplitAfterMergedDays(const Reading& reading, Trial& trial) {
+  Time edge = trial.periods->later.from;
+  for (const SliceValue& value : reading.monitor().slice_values()) {
+    if (trial.span.from != kNever) break;
+    Selection selection = trial.key.selection;
+    selection.slice = value;
+    RETURN_IF_ERROR(
+        reading.monitor().Visit(selection, {kNever, kNever + kDay},
+                                [&](Span pane, const Tally&) { edge = std::max(edge, pane.to); }));
+  }
+  trial.periods->earlier.to = trial.periods->later.from = edge;
+  if (edge >= trial.span.to) trial.periods.reset();
+  return absl::OkStatus();
+}
+
 class SliceSection final : public Section {
  public:
   // `only` is a field path, or empty for all.
@@ -162,6 +178,7 @@ class SliceSection final : public Section {
       if (fields.empty() || fields.back().path != value.slice) fields.push_back({value.slice});
       fields.back().values.push_back(value.value);
     }
+    if (trial.periods) RETURN_IF_ERROR(SplitAfterMergedDays(*reading, trial));
     for (SliceField& field : fields) {
       ASSIGN_OR_RETURN(field.whole, CountSlices(*reading, trial.key, trial.span, field));
       if (!trial.periods) continue;

@@ -33,6 +33,21 @@ void Draft::Take(Weighed result) {
   weighed = std::move(result);
 }
 
+void Draft::TakeWithoutMisses(Weighed result, const std::string& reason) {
+  const std::vector<const Metric*> metrics = std::exchange(view.metrics, {});
+  std::vector<Estimate> estimates;
+  for (const Metric* const& metric : metrics) {
+    const bool in_sight = metric->needs == Needs::kNone || metric->needs == Needs::kFlagged;
+    estimates.push_back(in_sight ? Measure(result, {&metric, 1}).front()
+                                 : Estimate::Undefined(reason));
+  }
+  Take(std::move(result));
+  view.metrics = metrics;
+  view.estimates = std::move(estimates);
+  weighed.reset();
+  refusal = reason;
+}
+
 void Draft::Refuse(const std::string& reason) {
   view.cells.reset();
   view.estimates.assign(view.metrics.size(), Estimate::Undefined(reason));

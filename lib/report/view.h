@@ -57,6 +57,9 @@ struct Draft {
 
   // Keeps `result`, and takes the view's cells, estimates and notes from it.
   void Take(Weighed result);
+  // Only the figures of flagged rows. The table is withheld, as curves drawn from it need the
+  // misses.
+  void TakeWithoutMisses(Weighed result, const std::string& reason);
   // Leaves the view with no cells, and every metric null for this reason.
   void Refuse(const std::string& reason);
 };

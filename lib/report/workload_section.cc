@@ -101,7 +101,7 @@ class WorkloadSection final : public Section {
       for (const auto& [fate, amount] : amounts_) {
         Exposition::Values with_fate = labels;
         with_fate.push_back(fate);
-        out.Add(kQueueAmount, with_fate, amount);
+        out.Add(kQueueAmount, with_fate, amount.value);
       }
     }
     if (cost_) out.Add(kQueueCost, labels, cost_->value);
@@ -154,18 +154,19 @@ class WorkloadSection final : public Section {
     const MonitorSettings& settings = reading.settings();
     const ViewKey& key = draft.view.key;
     const Table& table = weighed.table;
-    const auto known = [&](double value, Needs needs) {
-      return WhyUnknown(weighed, needs).empty() ? std::optional(value) : std::nullopt;
-    };
     basis_ = key.basis;
     exported_ = key.basis != Basis::kExpected && key.window.length.value_or(kDay) >= kDay;
     days_ = DaysCovered(reading.monitor(), key.selection.model, draft.view.span);
     alerts_ = table.flagged_rows;
-    misses_ = known(table.cells.fn, Needs::kUnflagged);
+    if (WhyUnknown(weighed, Needs::kUnflagged).empty()) misses_ = table.cells.fn;
     has_amounts_ = table.has_amounts;
-    amounts_ = {{{"caught", known(table.amounts.tp, Needs::kFlagged)},
-                 {"missed", known(table.amounts.fn, Needs::kUnflagged)},
-                 {"wrongly_held", known(table.amounts.fp, Needs::kFlagged)}}};
+    const auto money = [&](double Cells::*cell, Needs needs) {
+      return Judge(
+          weighed, [&](const Table& t) { return AmountIn(t, cell); }, needs);
+    };
+    amounts_ = {{{"caught", money(&Cells::tp, Needs::kFlagged)},
+                 {"missed", money(&Cells::fn, Needs::kUnflagged)},
+                 {"wrongly_held", money(&Cells::fp, Needs::kFlagged)}}};
     if (const auto& costs = settings.costs) {
       cost_ = Judge(weighed, [&](const Table& t) {
         return CostOf(Confusion::Of(t), {costs->tp, costs->fp, costs->fn, costs->tn});
@@ -227,7 +228,7 @@ class WorkloadSection final : public Section {
   std::optional<double> misses_;
   std::map<std::string, ActionQueue> actions_;
   bool has_amounts_ = false;
-  std::array<std::pair<std::string_view, std::optional<double>>, 3> amounts_;
+  std::array<std::pair<std::string_view, Estimate>, 3> amounts_;
   std::optional<Estimate> cost_;
   std::optional<Estimate> precision_at_prevalence_;
   std::optional<Limited> at_capacity_;
@@ -255,11 +256,12 @@ absl::Status AnswerQueue(const Request& request, JsonWriter& json) {
 
 absl::Status AddWorkload(Reading& reading, Draft& draft) {
   const MonitorSettings& settings = reading.settings();
-  if (!draft.weighed || draft.view.key.selection.slice || !settings.classes.empty()) {
-    return absl::OkStatus();
-  }
-  ASSIGN_OR_RETURN(auto queue, WorkloadSection::Of(reading, draft, settings.review_capacity,
-                                                   settings.fixed_fpr));
+  if (!draft.weighed || !settings.classes.empty()) return absl::OkStatus();
+  // The monitor's capacity is not a slice's, and a slice's curve is dear: both are on request.
+  const bool sliced = draft.view.key.selection.slice.has_value();
+  ASSIGN_OR_RETURN(auto queue, WorkloadSection::Of(reading, draft,
+                                                   sliced ? std::nullopt : settings.review_capacity,
+                                                   sliced ? std::nullopt : settings.fixed_fpr));
   draft.view.sections.push_back(std::move(queue));
   return absl::OkStatus();
 }

@@ -52,11 +52,10 @@ absl::Status Unfit(std::string_view why) { return absl::FailedPreconditionError(
 
 std::vector<ReliabilityBin> QuantileBins(const Table& table, int count) {
   const auto [positives, negatives] = TotalsOf(table);
-  const Confusion cells = Confusion::Of(table);
-  VarianceWalk of_positives(cells.fn, cells.tp);
-  VarianceWalk of_negatives(cells.tn, cells.fp);
-  const auto counted = [](double rows, VarianceWalk& walk, double usual_weight) {
-    return Count{rows, rows > 0 ? walk.Next(rows) / rows : usual_weight};
+  VarianceWalk of_positives(table, &Bucket::positives);
+  VarianceWalk of_negatives(table, &Bucket::negatives);
+  const auto counted = [](double rows, double variance, double usual_weight) {
+    return Count{rows, rows > 0 ? variance / rows : usual_weight};
   };
 
   std::vector<ReliabilityBin> bins;
@@ -70,8 +69,9 @@ std::vector<ReliabilityBin> QuantileBins(const Table& table, int count) {
     ReliabilityBin& bin = bins.back();
     bin.highest = bucket.score;
     bin.score_sum += rows * bucket.score;
-    bin.negatives = bin.negatives + counted(bucket.negatives, of_negatives, 1);
-    bin.positives = bin.positives + counted(bucket.positives, of_positives, bin.negatives.weight);
+    bin.negatives = bin.negatives + counted(bucket.negatives, of_negatives.Next(bucket), 1);
+    bin.positives =
+        bin.positives + counted(bucket.positives, of_positives.Next(bucket), bin.negatives.weight);
     below += rows;
     last_place = place;
   }

@@ -51,15 +51,14 @@ std::optional<double> Merit(const CutOff& point, const Goal& goal) {
 
 std::vector<CutOff> CutOffs(const Table& table) {
   const size_t count = table.buckets.size();
-  const Confusion weights = Confusion::Of(table);
-  VarianceWalk of_positives(weights.fn, weights.tp);
-  VarianceWalk of_negatives(weights.tn, weights.fp);
+  VarianceWalk of_positives(table, &Bucket::positives);
+  VarianceWalk of_negatives(table, &Bucket::negatives);
   std::vector<CutOff> curve(count + 1);
   std::vector<ClassTotals> variances(count);
   // Each side is summed from its own end, so that an empty cell is exactly 0.
   for (size_t i = 0; i < count; ++i) {
     const Bucket& bucket = table.buckets[i];
-    variances[i] = {of_positives.Next(bucket.positives), of_negatives.Next(bucket.negatives)};
+    variances[i] = {of_positives.Next(bucket), of_negatives.Next(bucket)};
     CutOff& point = curve[count - i - 1] = curve[count - i];
     point.cells.fn += bucket.positives;
     point.cells.tn += bucket.negatives;

@@ -20,16 +20,15 @@ struct FitPoint {
 };
 
 std::vector<FitPoint> FitPoints(const Table& table) {
-  const Confusion cells = Confusion::Of(table);
-  VarianceWalk of_positives(cells.fn, cells.tp);
-  VarianceWalk of_negatives(cells.tn, cells.fp);
+  VarianceWalk of_positives(table, &Bucket::positives);
+  VarianceWalk of_negatives(table, &Bucket::negatives);
   std::vector<FitPoint> points;
   points.reserve(table.buckets.size());
   for (const Bucket& bucket : table.buckets) {
     if (bucket.positives + bucket.negatives <= 0) continue;
     points.push_back({table.probability ? ClippedLogit(bucket.score) : bucket.score,
                       bucket.positives, bucket.negatives,
-                      of_positives.Next(bucket.positives) + of_negatives.Next(bucket.negatives)});
+                      of_positives.Next(bucket) + of_negatives.Next(bucket)});
   }
   return points;
 }

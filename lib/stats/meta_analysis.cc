@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <Eigen/LU>
 #include <algorithm>
+#include <boost/math/tools/toms748_solve.hpp>
 
 #include "lib/stats/distributions.h"
 
@@ -33,6 +34,29 @@ WeightedMean MeanLogOddsRatio(std::span<const Confusion> tables, double tau_squa
   }
   result.mean /= result.weight;
   return result;
+}
+
+// Cochran's statistic, were the variance between tables `tau_squared`.
+double Heterogeneity(std::span<const Confusion> tables, double tau_squared) {
+  const double mean = MeanLogOddsRatio(tables, tau_squared).mean;
+  double q = 0;
+  for (const Confusion& table : tables) {
+    q += Square(LogOddsRatio(table) - mean) / (LogOddsRatioVariance(table) + tau_squared);
+  }
+  return q;
+}
+
+// The variance between tables at which that statistic has this tail.
+double TauSquaredAt(std::span<const Confusion> tables, double tail) {
+  const auto excess = [&](double tau_squared) {
+    return ChiSquaredTail(Heterogeneity(tables, tau_squared), tables.size() - 1.0) - tail;
+  };
+  if (excess(0) >= 0) return 0;
+  constexpr double kMost = 1e9;
+  std::uintmax_t steps = 200;
+  return boost::math::tools::toms748_solve(excess, 0.0, kMost,
+                                           boost::math::tools::eps_tolerance<double>(40), steps)
+      .second;
 }
 
 struct Study {
@@ -126,17 +150,20 @@ std::vector<Confusion> Poolable(std::span<const Confusion> tables, ZeroCells rul
 absl::StatusOr<PooledOddsRatio> PoolOddsRatios(std::span<const Confusion> tables) {
   if (tables.size() < 2) return absl::FailedPreconditionError("under two tables have both classes");
   const WeightedMean fixed = MeanLogOddsRatio(tables, 0);
-  double q = 0;
-  for (const Confusion& table : tables) {
-    q += Square(LogOddsRatio(table) - fixed.mean) / LogOddsRatioVariance(table);
-  }
+  const double q = Heterogeneity(tables, 0);
   const double freedom = tables.size() - 1;
   const double excess = std::max(0.0, q - freedom);
-  const double tau_squared = excess / (fixed.weight - fixed.weight_squared / fixed.weight);
+  const double scale = fixed.weight - fixed.weight_squared / fixed.weight;
+  const double tau_squared = excess / scale;
+  const Estimate between = {.value = tau_squared,
+                            .lower = std::min(tau_squared, TauSquaredAt(tables, 0.025)),
+                            .upper = std::max(tau_squared, TauSquaredAt(tables, 0.975)),
+                            .method = "q_profile"};
+  const auto share = [&](double variance) { return variance / (variance + freedom / scale); };
   const WeightedMean random = MeanLogOddsRatio(tables, tau_squared);
   return PooledOddsRatio{Normal(random.mean, 1 / random.weight, "dersimonian_laird"),
-                         tau_squared,
-                         excess > 0 ? excess / q : 0,
+                         between,
+                         Transformed(between, share),
                          {q, freedom, ChiSquaredTail(q, freedom)}};
 }
 

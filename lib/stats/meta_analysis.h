@@ -19,8 +19,8 @@ std::vector<Confusion> Poolable(std::span<const Confusion> tables, ZeroCells rul
 // DerSimonian and Laird (1986), on the log scale.
 struct PooledOddsRatio {
   Estimate log_odds_ratio;
-  double tau_squared = 0;
-  double i_squared = 0;  // A share, not a percentage.
+  Estimate tau_squared;  // With the Q-profile interval (Viechtbauer 2007).
+  Estimate i_squared;    // A share, not a percentage.
   ChiSquaredTest cochran_q;
 };
 

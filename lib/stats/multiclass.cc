@@ -30,14 +30,27 @@ Margins MarginsOf(const MulticlassTable& table) {
   return margins;
 }
 
-Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t metric) {
+// A class that is there but never predicted has no precision, and one that is predicted but never
+// there no recall. Both count as 0, as in scikit-learn, lest dropping a class raise the mean.
+bool CountsAsZero(std::string_view key, const Margins& margins, size_t k) {
+  if (key == "precision") return margins.truly[k] > 0 && margins.predicted[k] <= 0;
+  return key == "recall" && margins.predicted[k] > 0 && margins.truly[k] <= 0;
+}
+
+Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t metric,
+                      std::string_view key, const Margins& margins) {
   Estimate sum{.value = 0, .lower = 0, .upper = 0, .error_bound = 0, .method = "macro"};
   double defined = 0;
-  for (const std::vector<Estimate>& estimates : by_class) {
-    const Estimate& estimate = estimates[metric];
+  double zeros = 0;
+  for (size_t k = 0; k < by_class.size(); ++k) {
+    const Estimate& estimate = by_class[k][metric];
     // Bounds alone mean that the class has such a figure, which the mean cannot do without.
     if (!estimate.value && estimate.lower) return Estimate::Undefined(estimate.reason);
-    if (!estimate.value) continue;
+    if (!estimate.value) {
+      if (!CountsAsZero(key, margins, k)) continue;
+      ++zeros;
+      continue;
+    }
     ++defined;
     for (auto part :
          {&Estimate::value, &Estimate::lower, &Estimate::upper, &Estimate::error_bound}) {
@@ -46,6 +59,8 @@ Estimate MacroAverage(std::span<const std::vector<Estimate>> by_class, size_t me
     }
   }
   if (defined == 0) return Estimate::Undefined(by_class.front()[metric].reason);
+  defined += zeros;
+  if (sum.upper) *sum.upper += zeros;
   if (sum.error_bound) *sum.error_bound /= defined;
   return Transformed(std::move(sum), [&](double total) { return total / defined; });
 }
@@ -100,8 +115,8 @@ Estimate MulticlassMcc(const MulticlassTable& table, const Margins& m) {
 }
 
 // `macro` has a value: so the basis can speak of this metric.
-Estimate OverAllClasses(std::string_view key, const MulticlassTable& table, Estimate macro) {
-  const Margins margins = MarginsOf(table);
+Estimate OverAllClasses(std::string_view key, const MulticlassTable& table, const Margins& margins,
+                        Estimate macro) {
   if (key == "accuracy") {
     return Proportion({margins.right, table.weight}, {margins.all - margins.right, table.weight},
                       kNoOutcomes);
@@ -126,9 +141,11 @@ std::vector<Estimate> ComputeMulticlass(const MulticlassTable& table,
                                         std::span<const std::vector<Estimate>> by_class) {
   std::vector<Estimate> estimates;
   estimates.reserve(metrics.size());
+  const Margins margins = MarginsOf(table);
   for (size_t i = 0; i < metrics.size(); ++i) {
-    Estimate macro = MacroAverage(by_class, i);
-    estimates.push_back(macro.value ? OverAllClasses(metrics[i]->key, table, macro) : macro);
+    Estimate macro = MacroAverage(by_class, i, metrics[i]->key, margins);
+    estimates.push_back(macro.value ? OverAllClasses(metrics[i]->key, table, margins, macro)
+                                    : macro);
   }
   return estimates;
 }

@@ -10,11 +10,11 @@ namespace {
 // One class's part of DeLong's variance: the spread of its placement values about the AUC.
 class PlacementSpread {
  public:
-  PlacementSpread(Count unflagged, Count flagged) : walk_(unflagged, flagged) {}
+  PlacementSpread(const Table& table, double Bucket::*kind) : kind_(kind), walk_(table, kind) {}
 
-  void Add(double rows, double deviation) {
-    const double variance = walk_.Next(rows);
-    total_ += rows;
+  void Add(const Bucket& bucket, double deviation) {
+    const double variance = walk_.Next(bucket);
+    total_ += bucket.*kind_;
     variance_ += variance;
     squares_ += variance * Square(deviation);
   }
@@ -22,6 +22,7 @@ class PlacementSpread {
   double variance() const { return squares_ / (Square(total_) - variance_); }
 
  private:
+  double Bucket::*kind_;
   VarianceWalk walk_;
   double total_ = 0;
   double variance_ = 0;
@@ -78,14 +79,13 @@ Estimate Auc(const Table& table) {
   const double pairs = positives * negatives;
   const double auc = std::min(1.0, (ordered + tied / 2) / pairs);
 
-  const Confusion cells = Confusion::Of(table);
-  PlacementSpread of_positives(cells.fn, cells.tp);
-  PlacementSpread of_negatives(cells.tn, cells.fp);
+  PlacementSpread of_positives(table, &Bucket::positives);
+  PlacementSpread of_negatives(table, &Bucket::negatives);
   double positives_above = positives;
   negatives_below = 0;
   for (const Bucket& bucket : table.buckets) {
-    of_positives.Add(bucket.positives, (negatives_below + bucket.negatives / 2) / negatives - auc);
-    of_negatives.Add(bucket.negatives, (positives_above - bucket.positives / 2) / positives - auc);
+    of_positives.Add(bucket, (negatives_below + bucket.negatives / 2) / negatives - auc);
+    of_negatives.Add(bucket, (positives_above - bucket.positives / 2) / positives - auc);
     negatives_below += bucket.negatives;
     positives_above -= bucket.positives;
   }

@@ -55,20 +55,25 @@ double LogOddsRatioVariance(const Confusion& c);
 
 Estimate FlagRate(const Table& table);
 Estimate ValueRecall(const Table& table);
+// The money in one cell.
+Estimate AmountIn(const Table& table, double Cells::*cell);
 
 // Shares out the variance of one class's two cells among buckets taken by rising score: the lowest
-// rows are the unflagged ones, which an audit weighs most.
+// rows are the unflagged ones. Within a cell, heavier rows get more.
 class VarianceWalk {
  public:
-  VarianceWalk(Count unflagged, Count flagged) : unflagged_(unflagged), flagged_(flagged) {}
+  // `kind` is Bucket::positives or Bucket::negatives.
+  VarianceWalk(const Table& table, double Bucket::*kind);
 
-  double Next(double rows) {
+  double Next(const Bucket& bucket) {
+    const double rows = bucket.*kind_;
     const double below = rows < unflagged_.total ? rows : unflagged_.total;
     unflagged_.total -= below;
-    return below * unflagged_.weight + (rows - below) * flagged_.weight;
+    return (below * unflagged_.weight + (rows - below) * flagged_.weight) * bucket.row_weight;
   }
 
  private:
+  double Bucket::*kind_;
   Count unflagged_;
   Count flagged_;
 };

@@ -21,6 +21,7 @@ struct Bucket {
   double negatives = 0;
   double unlabelled = 0;  // Rows that the table leaves without an outcome.
   double rows = 0;        // Unweighted, with an outcome or not: what a queue would hold.
+  double row_weight = 1;  // Where the table is `uneven`: the mean, of its rows with an outcome.
 };
 
 struct CalibrationBin {
@@ -40,6 +41,7 @@ struct Table {
   // Equal to `cells` for plain counts; otherwise it sets the effective sample sizes.
   Cells variances;
   Cells amounts;
+  Cells squared_amounts;  // Each times its row's weight.
   bool has_amounts = false;
 
   double all_rows = 0;  // With an outcome or not.
@@ -47,6 +49,7 @@ struct Table {
 
   std::vector<Bucket> buckets;  // By rising score.
   bool exact = true;            // Each bucket holds one score.
+  bool uneven = false;          // Rows weigh more at some scores than at others.
 
   bool probability = true;  // Otherwise what follows is empty.
   std::array<CalibrationBin, 10> bins;

@@ -10,6 +10,7 @@ namespace {
 
 // Keeps squared weights within the fixed-point range.
 constexpr double kLeastAuditRate = 1e-6;
+constexpr double kLargestSquare = 1e24;  // Of an amount, likewise.
 
 }  // namespace
 
@@ -41,6 +42,8 @@ RowCount::RowCount(const KeptPrediction& row, double score, const Standing& stan
   return {.weight = ToFixed(signed_weight),
           .weight_squared = ToFixed(signed_weight * weight),
           .amount = ToFixed(signed_weight * amount_),
+          .amount_squared = ToFixed(signed_weight * std::min(amount_ * amount_, kLargestSquare) /
+                                    kSquaredAmountUnit),
           .score = ToFixed(signed_weight * probability_),
           .brier = ToFixed(signed_weight * brier_),
           .brier_squared = ToFixed(signed_weight * brier_ * brier_),

@@ -9,6 +9,7 @@ Sums& Sums::operator+=(const Sums& other) {
   weight += other.weight;
   weight_squared += other.weight_squared;
   amount += other.amount;
+  amount_squared += other.amount_squared;
   score += other.score;
   brier += other.brier;
   brier_squared += other.brier_squared;

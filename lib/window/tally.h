@@ -20,6 +20,8 @@ inline constexpr int kCalibrationBins = 10;
 inline constexpr int kEntityGroups = 64;
 // What a weight of 1 adds to a sketch's `weighted` strata. Elsewhere a row adds 1.
 inline constexpr int64_t kSketchWeightOne = 4096;
+// Leaves room in fixed point for the squares of large amounts.
+inline constexpr double kSquaredAmountUnit = 0x1p30;
 
 // Each sum but `weight_squared` is of a row's weight times the quantity. The losses take a row as
 // positive when its outcome is, and as negative otherwise; raw scores leave them and `score` 0.
@@ -27,6 +29,7 @@ struct Sums {
   Fixed weight = 0;  // Outside `weighted` strata, the number of rows.
   Fixed weight_squared = 0;
   Fixed amount = 0;
+  Fixed amount_squared = 0;  // In units of kSquaredAmountUnit.
   Fixed score = 0;
   Fixed brier = 0;
   Fixed brier_squared = 0;
@@ -36,8 +39,8 @@ struct Sums {
   Sums& operator+=(const Sums& other);
   friend bool operator==(const Sums&, const Sums&) = default;
   static void Members(auto& self, auto& archive) {
-    archive(self.weight, self.weight_squared, self.amount, self.score, self.brier,
-            self.brier_squared, self.log_loss, self.log_loss_squared);
+    archive(self.weight, self.weight_squared, self.amount, self.amount_squared, self.score,
+            self.brier, self.brier_squared, self.log_loss, self.log_loss_squared);
   }
 };
 

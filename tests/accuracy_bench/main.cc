@@ -64,7 +64,7 @@ struct StudySums {
 void AddRun(const CountStream& stream, StudySums& sums) {
   const LabelSettings settings = {.horizon = kCountHorizon};
   const History& history = stream.history;
-  const Rhythms rhythms = FindRhythms(history.Feeds(), stream.now);
+  const Rhythms rhythms = FindRhythms(history, history.Feeds(), settings.horizon, stream.now);
   const Delays delays = FitDelays(history, rhythms, settings, stream.now);
   sums.stalls += std::ranges::any_of(rhythms, [&](const auto& feed) {
     return HasStalled(history, feed.first, feed.second, delays, stream.now);

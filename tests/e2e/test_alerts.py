@@ -119,10 +119,10 @@ def test_each_incident_reaches_a_webhook_and_a_quiet_stream_does_not(
     daemon = serve({"monitors": list(monitors.values())})
     daemon.wait_until_ready()
 
-    # The cases above cover the waits.
+    # The cases above cover the real waits. Here an alert must still hold over several evaluations.
     rules = yaml.safe_load(RULES.read_text())
     for rule in rules_in(rules):
-        del rule["for"]
+        rule["for"] = "2s"
     prometheus.start(
         daemon.address, [hindsight.write("rules.yaml", rules)], alertmanager=alertmanager.address
     )
@@ -143,7 +143,7 @@ def test_each_incident_reaches_a_webhook_and_a_quiet_stream_does_not(
     deadline = time.monotonic() + 90
     while any(overdue().values()) and time.monotonic() < deadline:
         time.sleep(0.5)
-    time.sleep(3)
+    time.sleep(5)
     assert not any(overdue().values()), delivered()
     for name, (_, must, may) in INCIDENTS.items():
         assert delivered()[name] - may == must, name

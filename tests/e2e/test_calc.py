@@ -2,8 +2,10 @@
 
 import json
 
+import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 from scored_files import limits
 
 CELLS = ("--tp", 42, "--fp", 5, "--fn", 8, "--tn", 45)
@@ -102,8 +104,8 @@ def test_pooling_matches_metafor(calc, shared, name, rule, r_name):
     effects, dor = got["random_effects"], known["log_dor"]["values"]
     assert limits(effects["log_odds_ratio"]) == approx(dor["ci95"])
     assert [
-        effects["tau_squared"],
-        100 * effects["i_squared"],
+        effects["tau_squared"]["value"],
+        100 * effects["i_squared"]["value"],
         effects["cochran_q"]["p"],
     ] == approx([dor["tau2"], dor["I2_percent"], dor["Q_p"]])
     fit, bivariate = got["bivariate"], known["bivariate"]["values"]
@@ -143,3 +145,19 @@ def test_a_bad_row_fails_with_its_line(hindsight, cell, message):
     error = hindsight.run("calc", "--tables", path, status=1).stderr
     assert "bad.csv:3" in error
     assert message in error
+
+
+def test_the_spread_between_tables_has_its_q_profile_interval(calc, hindsight):
+    tables = hindsight.write("tables.csv", TABLES.replace(",0,", ",60,"))
+    tp, fp, fn, tn = np.loadtxt(tables, delimiter=",", skiprows=1, usecols=range(1, 5)).T
+    effects, variances = np.log(tp * tn / fp / fn), 1 / tp + 1 / fp + 1 / fn + 1 / tn
+    between = calc("--tables", tables)["pooled"]["random_effects"]["tau_squared"]
+    for limit, tail in zip(limits(between), (0.025, 0.975), strict=True):
+        weights = 1 / (variances + limit)
+        q = weights @ (effects - np.average(effects, weights=weights)) ** 2
+        assert stats.chi2.sf(q, 3) == approx(tail)
+
+
+def test_a_reading_says_when_its_ratio_may_be_one(calc):
+    ratio = calc("--tp", 0, "--fp", 3, "--fn", 7, "--tn", 90)["metrics"]["lr_positive"]
+    assert ratio["reading"].endswith("the interval includes 1")

@@ -42,7 +42,7 @@ def test_the_queue(hindsight):
     assert {a["action"]: a["alerts_per_day"] for a in queue["actions"]} == approx(
         {"review": np.sum(flag & (score < 0.9)) / 10, "block": np.sum(score >= 0.9) / 10}
     )
-    assert queue["amount"] == {
+    assert {fate: money["value"] for fate, money in queue["amount"].items()} == {
         "caught": amount @ (y * flag),
         "missed": amount @ (y * ~flag),
         "wrongly_held": amount @ ((1 - y) * flag),
@@ -199,6 +199,41 @@ def test_only_the_truly_weak_slice_is_ranked(hindsight):
     gap = got["fields"]["shop"]["gaps"]["recall"]
     assert (gap["value"], gap["lowest"]) == (approx(np.ptp(recalls)), "s7")
     assert got["fields"]["shop"]["pooled"]["tables"] == 40
+
+
+def test_money_intervals_cover_in_every_slice(hindsight):
+    random = np.random.default_rng(11)
+    shop = random.integers(0, 100, 40_000)
+    score = np.where(random.random(40_000) < 0.7, 0.9, 0.1)
+    columns = {"shop": shop, "amount": random.lognormal(4, 1, 40_000).round(2)}
+    fields = {"fields": {"amount": "amount"}}
+    scored = Scored(hindsight, score, [1] * 40_000, 0, columns, slices=["shop"], predictions=fields)
+    wanted = ("v1", "observed", True)
+    views = [
+        v for v in scored.report()["views"] if (v["model"], v["basis"], bool(v["slice"])) == wanted
+    ]
+    for estimates, truth in [
+        ([v["metrics"]["value_recall"] for v in views], 0.7),
+        ([v["queue"]["amount"]["missed"] for v in views], 120 * np.exp(4.5)),
+    ]:
+        lower, upper = np.array([limits(estimate) for estimate in estimates]).T
+        assert np.mean((lower <= truth) & (truth <= upper)) > 0.9
+        spread = np.std([estimate["value"] for estimate in estimates])
+        assert np.mean(upper - lower) == approx(3.92 * spread, rel=0.25)
+
+
+def test_slices_are_split_where_they_say(hindsight):
+    score, y = simulated(8, 4000)
+    shop = np.arange(4000) % 2
+    scored = Scored(
+        hindsight, score, y, 40, {"shop": shop}, slices=["shop"], labels={"horizon": "5d"}
+    )
+    got = scored.ask("analyse", "slices")
+    later = START + np.arange(4000) * DAY // 100 >= np.datetime64(got["split"][:-1], "s").astype(
+        int
+    )
+    recall = metrics.recall_score(y[later], score[later] >= 0.5)
+    assert got["fields"]["shop"]["changes"]["recall"]["later"]["value"] == approx(recall)
 
 
 def test_a_fall_that_is_all_mix_is_told_from_one_within(hindsight):

@@ -162,6 +162,8 @@ def test_a_stall_holds_the_estimate_widens_it_and_is_reported(stream):
         has["source"]: value for name, has, value in scrape if name == "hindsight_feed_stalled"
     }
     assert flags == {"chargeback": 1, "review": 0}
+    bases = {has["basis"] for name, has, _ in scrape if name == "hindsight_label_completeness"}
+    assert bases == {"observed", "estimated", "mature"}
 
 
 def test_max_quiet_overrules_the_rhythm(stream):
@@ -323,6 +325,16 @@ def test_expected_agrees_with_scikit_learn(hindsight):
         "brier": metrics.brier_score_loss(y_proba=fresh * 2, **both),
     }.items():
         assert view["metrics"][key]["value"] == pytest.approx(truth, abs=1e-3), key
+
+
+def test_expected_knows_the_rules_behind_a_decision(hindsight):
+    events = Events()
+    for day in (0, 50):
+        for flagged, label, count in [(1, 1, 60), (1, 0, 20), (0, 1, 40), (0, 0, 280)]:
+            events.add(day, 0.25, (0.1, label), count=count, stop=flagged)
+    monitor = {"labels": CARDS["labels"], "predictions": {"fields": {"decision": "stop"}}}
+    view = find_view(events.report(hindsight, monitor, 51), "expected")
+    assert view["metrics"]["recall"]["value"] == pytest.approx(0.6)
 
 
 def test_the_demo_tells_its_story(new_daemon):

@@ -311,3 +311,14 @@ def test_any_rules_conserve_rows_and_keep_values_within_their_intervals(hindsigh
             present = [round(part, 9) for part in parts if part is not None]
             assert present == sorted(present), (one["basis"], key)
             assert estimate["value"] is not None or estimate["reason"], (one["basis"], key)
+
+
+def test_auc_has_the_noise_of_the_rows_that_are_audited_least(hindsight):
+    rows = Rows().add(300, 0.9, True).add(100, 0.9, False)
+    rows.add(100, 0.4, True, audit_rate=1).add(300, 0.4, False, audit_rate=1)
+    rows.add(5, 0.1, True, audit_rate=0.05).add(95, 0.1, False, audit_rate=0.05).add(1900, 0.1)
+    auc = view(rows.report(hindsight, {"audit": ["unflagged"]}), "mature")["metrics"]["auc"]
+    # Each positive's share of the negatives under it, and the sum of its squared weights.
+    placements, variances = np.array([2250, 2050, 950]) / 2300, np.array([300, 100, 5 * 20**2])
+    deviation = np.sqrt(variances @ (placements - auc["value"]) ** 2) / 500
+    assert auc["upper"] - auc["value"] == approx(1.96 * deviation, rel=0.03)

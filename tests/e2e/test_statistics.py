@@ -210,6 +210,16 @@ def test_an_absent_class_keeps_its_place_and_stays_out_of_macro_averages(hindsig
     assert view["metrics"]["recall"]["value"] == 0.75
 
 
+@pytest.mark.parametrize(("truth", "predicted"), [("aabbc", "aabba"), ("aabba", "aabbc")])
+def test_a_class_that_is_only_ever_wrong_lowers_macro_averages(hindsight, truth, predicted):
+    scores = [[float(one == guess) for one in "abc"] for guess in predicted]
+    got = Scored(hindsight, scores, list(truth), classes=list("abc")).view()["metrics"]
+    known = metrics.precision_recall_fscore_support(
+        list(truth), list(predicted), average="macro", zero_division=0
+    )
+    assert [got[key]["value"] for key in ("precision", "recall", "f1")] == approx(known[:3])
+
+
 def test_one_row_in_the_last_of_seventeen_classes(hindsight):
     classes = [f"c{i}" for i in range(17)]
     view = Scored(hindsight, [[0] * 16 + [1]], ["c16"], classes=classes).view()

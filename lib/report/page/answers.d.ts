@@ -179,7 +179,7 @@ interface Drift extends Record<
 }
 
 interface Pooled {
-  random_effects: { diagnostic_odds_ratio?: Estimate; i_squared?: number };
+  random_effects: { diagnostic_odds_ratio?: Estimate; i_squared?: Estimate };
   bivariate: {
     reason?: string;
     recall?: Estimate;

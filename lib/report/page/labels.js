@@ -120,7 +120,7 @@ function feedsAndCounts({ maturation, predictions, labels }) {
         ["feed", "latest label", "usual quiet", "state"],
         maturation.feeds.map((feed) => [
           `${feed.source} on ${feed.side}`,
-          `${duration(feed.age_seconds)} ago`,
+          feed.age_seconds === null ? "never" : `${duration(feed.age_seconds)} ago`,
           duration(feed.usual_quiet_seconds),
           el("span", { class: feed.stalled ? "bad" : "" }, feed.stalled ? "stalled" : "live"),
         ]),

@@ -63,6 +63,6 @@ async function modelPanels(choice) {
     ];
   // The chosen basis first, else the one with all its labels.
   const rank = (/** @type {Comparison} */ { basis }) =>
-    [choice.basis, "mature", "observed"].indexOf(basis);
+    [choice.basis, "mature", "estimated", "observed"].indexOf(basis);
   return withRows.sort((a, b) => rank(a) - rank(b)).map(comparisonCard);
 }

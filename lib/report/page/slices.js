@@ -116,7 +116,7 @@ function summaryRoc(views, { bivariate, random_effects }) {
       tiles(
         bivariate.recall && estimateTile("Pooled recall", bivariate.recall),
         estimateTile("Pooled odds ratio", random_effects.diagnostic_odds_ratio),
-        tile("I²", percent(random_effects.i_squared), "of the spread is more than chance"),
+        tile("I²", percent(random_effects.i_squared?.value), "of the spread is more than chance"),
       ),
   ];
 }
