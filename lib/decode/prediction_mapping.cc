@@ -8,6 +8,7 @@
 
 #include "lib/base/text.h"
 #include "lib/decode/mapping.h"
+#include "lib/decode/spellings.h"
 
 namespace hindsight {
 namespace {
@@ -28,7 +29,9 @@ class Switch {
   std::optional<bool> Read(const Row& row) const {
     if (row[slot_].absent() || row[slot_].nested()) return std::nullopt;
     const std::optional<bool> word = words_.Find(row[slot_]);
-    return others_are_false_ ? word.value_or(false) : word;
+    const std::string_view text = row[slot_].text;
+    if (word || !others_are_false_ || (!text.empty() && SpellsNull(text))) return word;
+    return false;
   }
   std::string_view key() const { return key_; }
   Slot slot() const { return slot_; }

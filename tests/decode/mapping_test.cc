@@ -123,6 +123,13 @@ TEST(MappingTest, AnUnreadableOptionalFieldIsACountedReject) {
   EXPECT_EQ(d.batch.labels.at(0).audit_rate, 0.05);
 }
 
+TEST(MappingTest, ANullWordIsNoDecision) {
+  Decoding d({"fields: {decision: d}, decision_values: [block]"});
+  d.Send({R"({"id":1,"score":0,"d":"pass"})", R"({"id":2,"score":0,"d":"NULL"})"});
+  EXPECT_THAT(d.ids, ElementsAre("1"));
+  EXPECT_THAT(d.Reasons(), ElementsAre("bad_field"));
+}
+
 TEST(MappingTest, SliceValuesKeepTheirBytesAndStayDistinct) {
   Decoding d({.rest = "threshold: 0.5, slices: [s]"});
   const std::string vast(400'000, 'x');
