@@ -6,6 +6,9 @@
 
 #include "daemon/store/disk_store.h"
 #include "daemon/store/generation.h"
+#include "daemon/store/parted_values.h"
+#include "daemon/store/read_only_store.h"
+#include "daemon/store/store_numbers.h"
 #include "lib/engine/engine.h"
 
 namespace hindsight {
@@ -25,7 +28,8 @@ absl::StatusOr<std::string> DescribeShard(const std::shared_ptr<Database>& datab
                                           uint16_t shard) {
   ASSIGN_OR_RETURN(const Catalog catalog, ReadCatalog(*database, shard));
   ASSIGN_OR_RETURN(const auto store, OpenDiskStore(database, shard));
-  ASSIGN_OR_RETURN(const auto engine, Engine::Open({}, *store));
+  ReadOnlyStore values(JoinParts(store->saved()));
+  ASSIGN_OR_RETURN(const auto engine, Engine::Open({}, values));
   std::map<uint32_t, uint64_t> rows;
   for (const Generation& generation : catalog.generations) {
     for (const RowCohort& cohort : generation.cohorts) rows[cohort.monitor] += cohort.rows;
@@ -35,8 +39,9 @@ absl::StatusOr<std::string> DescribeShard(const std::shared_ptr<Database>& datab
     text += fmt::format(
         "  - name: {:?}\n    shard: {}\n    as_of: {}\n    rows_on_disk: {}\n"
         "    expired_before: {}\n    predictions: {}\n    labels: {}\n",
-        name, shard, TimeOrNull(engine->as_of()), rows[id++], TimeOrNull(ledger.expired_before),
-        DescribeStream(ledger.predictions), DescribeStream(ledger.labels));
+        name, shard % kFirstShardStore, TimeOrNull(engine->as_of()), rows[id++],
+        TimeOrNull(ledger.expired_before), DescribeStream(ledger.predictions),
+        DescribeStream(ledger.labels));
   }
   return text;
 }

@@ -2,27 +2,23 @@
 
 #include "daemon/store/disk_store.h"
 #include "daemon/store/generation.h"
+#include "daemon/store/store_numbers.h"
 #include "lib/join/stamp.h"
 
 namespace hindsight {
-namespace {
-
-constexpr uint16_t kAsideShard = UINT16_MAX;
-
-}  // namespace
 
 ImportStore::ImportStore(Database& database) : database_(&database, [](Database*) {}) {}
 
 absl::StatusOr<std::unique_ptr<ImportStore>> ImportStore::Open(Database& database) {
   std::unique_ptr<ImportStore> store(new ImportStore(database));
-  ASSIGN_OR_RETURN(store->state_, OpenDiskStore(store->database_, 0));
-  store->aside_ = MakeLazyDiskStore([shared = store->database_] { return shared; }, kAsideShard);
+  ASSIGN_OR_RETURN(store->state_, OpenDiskStore(store->database_, kLoneStore));
+  store->aside_ = MakeLazyDiskStore([shared = store->database_] { return shared; }, kAsideStore);
   return store;
 }
 
 absl::Status ImportStore::Finish() {
   aside_.reset();
-  return aside_in_use_ ? DropDiskStore(*database_, kAsideShard) : absl::OkStatus();
+  return aside_in_use_ ? DropDiskStore(*database_, kAsideStore) : absl::OkStatus();
 }
 
 bool ImportStore::TooOld(std::string_view record) const {

@@ -4,13 +4,15 @@
 
 #include "daemon/admin/import.h"
 #include "daemon/cli/file_flags.h"
+#include "daemon/cluster/import_into_cluster.h"
 
 namespace hindsight {
 namespace {
 
 absl::Status RunImport(const FileFlags& files) {
   ASSIGN_OR_RETURN(const ReplayPlan plan, files.Plan());
-  ASSIGN_OR_RETURN(const std::string summary, Import(plan));
+  ASSIGN_OR_RETURN(const std::string summary,
+                   plan.settings.cluster ? ImportIntoCluster(files.config, plan) : Import(plan));
   fmt::print("{}", summary);
   return absl::OkStatus();
 }
@@ -22,8 +24,9 @@ Command ImportCommand() {
   files->labels_suffice = true;
   std::vector<Flag> flags = files->Declare();
   std::erase_if(flags, [](const Flag& flag) { return flag.name == "--as-of"; });
-  return {"import", "Add past predictions and labels to the state, with the daemon stopped", flags,
-          [files] { return RunImport(*files); }};
+  return {"import",
+          "Add past predictions and labels to the state of a stopped daemon, or of a cluster",
+          flags, [files] { return RunImport(*files); }};
 }
 
 }  // namespace hindsight

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "daemon/cli/command.h"
+#include "daemon/cluster/cluster_work.h"
 #include "daemon/files/load_settings.h"
 #include "daemon/serve/serve.h"
 
@@ -18,7 +19,7 @@ Command ServeCommand() {
             &options->accept_new_cluster}},
           [options]() -> absl::Status {
             ASSIGN_OR_RETURN(options->settings, options->reload());
-            return Serve(*options);
+            return Serve(*options, options->settings.cluster ? OpenClusterWork : OpenLoneWork);
           }};
 }
 

@@ -21,6 +21,7 @@ constexpr auto kReserved = std::to_array<std::pair<std::string_view, std::string
     {"bootstrap.servers", "set kafka.brokers instead"},
     {"metadata.broker.list", "set kafka.brokers instead"},
     {"group.id", "set kafka.group instead"},
+    {"transactional.id", "each writer has its own"},
     {"auto.offset.reset", "topics are read from their beginning, then from the saved offsets"},
     {"enable.auto.commit", "offsets are saved with the state"},
     {"enable.auto.offset.store", "offsets are saved with the state"},
@@ -146,6 +147,7 @@ void Client::OnDelivery(rd_kafka_t*, const rd_kafka_message_t* message, void* se
   Deliveries& deliveries = static_cast<Client*>(self)->deliveries_;
   if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     ++deliveries.made;
+    if (message->_private != nullptr) *static_cast<int64_t*>(message->_private) = message->offset;
     return;
   }
   ++deliveries.failed;

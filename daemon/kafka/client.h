@@ -22,6 +22,7 @@ using Owned = std::unique_ptr<T, DestroyWith<kDestroy>>;
 using TopicHandle = Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
 using QueueHandle = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+using EventHandle = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
 using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 
 // How long one request may take. It also bounds how long a shutdown waits for one.
@@ -46,6 +47,11 @@ class Client {
   std::string Property(const char* name) const;  // The value in force.
   absl::StatusOr<TopicHandle> OpenTopic(const std::string& name);
 
+  // Ends a group's member without a word to the group. Nothing else may be called afterwards.
+  void Abandon() {
+    rd_kafka_destroy_flags(handle_.release(), RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+  }
+
   // Of the brokers and of every topic that is open.
   absl::StatusOr<Metadata> FetchMetadata();
 
@@ -55,6 +61,7 @@ class Client {
   absl::Status Unreachable(rd_kafka_resp_err_t error);
   bool lost_every_broker() const { return lost_every_broker_; }
 
+  // A record's opaque pointer, where it has one, is to an int64_t that receives its offset.
   struct Deliveries {
     int64_t made = 0;
     int64_t failed = 0;

@@ -46,8 +46,7 @@ void LagReporter::Report(const Positions& positions) {
 }
 
 void LagReporter::TakeAnswer() {
-  const Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer(
-      rd_kafka_queue_poll(answers_.get(), 0));
+  const EventHandle answer(rd_kafka_queue_poll(answers_.get(), 0));
   if (answer == nullptr) return;
   awaits_answer_ = false;
   const rd_kafka_resp_err_t error = ErrorOfAnswer(answer.get());

@@ -11,7 +11,6 @@
 #include "lib/base/bytes.h"
 #include "lib/base/text.h"
 #include "lib/decode/decoder.h"
-#include "lib/engine/store.h"
 
 namespace hindsight {
 
@@ -55,14 +54,6 @@ struct Bookmarks {
   bool may_move = false;  // Not saved: the next cluster seen may be another, read from its start.
 
   static void Members(auto& self, auto& archive) { archive(self.cluster_id, self.streams); }
-
-  static absl::StatusOr<Bookmarks> Load(const SavedValues& saved) {
-    ASSIGN_OR_RETURN(const std::optional<std::string> bytes, saved.Read(kName));
-    Bookmarks bookmarks;
-    if (bytes) RETURN_IF_ERROR(FromBytes(*bytes, bookmarks));
-    return bookmarks;
-  }
-  Change ToChange() const { return {std::string(kName), ToBytes(*this)}; }
 };
 
 }  // namespace hindsight

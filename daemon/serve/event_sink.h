@@ -14,6 +14,12 @@ struct Trimmed {
   EventKind kind = EventKind::kPrediction;
   std::string topic;
   Time whole_from;  // Partitions are trimmed apart; none has lost an event since this time.
+  // The latest event of the topic that other shards had counted before it was first read.
+  Time counted_elsewhere = kNever;
+
+  static void Members(auto& self, auto& archive) {
+    archive(self.kind, self.topic, self.whole_from);
+  }
 };
 
 // After a failure the bookmarks are ahead of the sink, and must not be saved.

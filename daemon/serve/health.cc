@@ -1,5 +1,6 @@
 #include "daemon/serve/health.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -17,12 +18,31 @@ std::optional<double> ResidentBytes() {
   return resident * sysconf(_SC_PAGESIZE);
 }
 
+void ExposeShard(const std::string& name, const ShardHealth& shard, Exposition& out) {
+  out.Add(kShardUpFamily, {name}, shard.trouble.empty());
+  if (shard.clock != kNever) out.Add(kShardLagFamily, {name}, ToSeconds(WallTime() - shard.clock));
+  if (!shard.held) return;
+  out.Add(kShardRebuiltFamily, {name}, shard.held->rebuilt);
+  out.Add(kShardRestoredFamily, {name}, shard.held->restored_rows);
+}
+
 }  // namespace
 
 int64_t Health::unread() const {
   int64_t total = 0;
   for (const auto& [name, topic] : progress.topics) total += topic.unread;
   return total;
+}
+
+std::string Health::WhyNotReady() const {
+  std::string reasons;
+  for (size_t shard = 0; shard < shards.size(); ++shard) {
+    if (!shards[shard].trouble.empty())
+      reasons += fmt::format("shard {} {}\n", shard, shards[shard].trouble);
+  }
+  if (!reasons.empty()) return reasons;
+  if (!progress.reading) return "not reading yet: the log says why\n";
+  return fmt::format("catching up: {} records to read\n", unread());
 }
 
 Exposition Health::Expose(bool ready) const {
@@ -51,6 +71,7 @@ Exposition Health::Expose(bool ready) const {
     out.Add(kPageReadsFamily, {}, disk.page_reads);
     out.Add(kCheckpointsFamily, {}, disk.checkpoints);
   }
+  for (size_t i = 0; i < shards.size(); ++i) ExposeShard(std::to_string(i), shards[i], out);
   out.Settle();
   return out;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "daemon/serve/named_value.h"
+
 namespace hindsight {
 namespace {
 
@@ -30,7 +32,7 @@ absl::StatusOr<std::unique_ptr<Keeper>> Keeper::Open(std::vector<MonitorSettings
   auto keeper = std::make_unique<Keeper>();
   keeper->store_ = std::move(store);
   ASSIGN_OR_RETURN(keeper->engine_, Engine::Open(std::move(monitors), *keeper->store_));
-  ASSIGN_OR_RETURN(keeper->bookmarks_, Bookmarks::Load(*keeper->store_->saved()));
+  ASSIGN_OR_RETURN(keeper->bookmarks_, LoadNamed<Bookmarks>(*keeper->store_->saved()));
   RETURN_IF_ERROR(keeper->engine_->Foresee(WallTime()));
   return keeper;
 }
@@ -51,7 +53,7 @@ absl::Status Keeper::NoteLoss(size_t monitor, Loss loss) {
 absl::Status Keeper::NoteTrimmed(size_t monitor, const Trimmed& trimmed) {
   ASSIGN_OR_RETURN(const Snapshot snapshot, engine_->TakeSnapshot());
   const MonitorSnapshot& state = *snapshot.monitors[monitor];
-  const Time counted = LatestCounted(state, trimmed);
+  const Time counted = std::max(LatestCounted(state, trimmed), trimmed.counted_elsewhere);
   if (counted >= trimmed.whole_from) return absl::OkStatus();  // History meets the topic.
   if (counted != kNever) {
     spdlog::warn("monitor {}: the state ends at {}, and the topic '{}' is whole only from {}",
@@ -74,7 +76,7 @@ bool Keeper::SaveDue(const MemoryBudget& budget) const {
 }
 
 absl::Status Keeper::Save() {
-  const Change bookmarks = bookmarks_.ToChange();
+  const Change bookmarks = ChangeOf(bookmarks_);
   RETURN_IF_ERROR(engine_->Checkpoint({bookmarks}));
   saved_bookmarks_ = *bookmarks.value;
   saved_at_ = TickNow();

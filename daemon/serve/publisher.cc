@@ -1,7 +1,5 @@
 #include "daemon/serve/publisher.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "daemon/http/gzip.h"
@@ -14,10 +12,9 @@ namespace {
 constexpr double kFreshShare = 0.05;
 constexpr double kRestShare = 0.02;
 
-// The engine shares one copy of a monitor's settings among its snapshots until they change.
-bool SameLayout(const Snapshot& a, const Snapshot& b) {
-  const auto settings = [](const auto& monitor) { return &monitor->settings(); };
-  return std::ranges::equal(a.monitors, b.monitors, {}, settings, settings);
+bool SameMonitors(const Snapshot& a, const Snapshot& b) {
+  const auto name = [](const auto& monitor) { return monitor->settings().name; };
+  return std::ranges::equal(a.monitors, b.monitors, {}, name, name);
 }
 
 uint64_t EventsCounted(const Snapshot& snapshot) {
@@ -50,7 +47,8 @@ void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& c
     visible->as_of = std::max(clock(std::ranges::min(visible->monitors, {}, clock)),
                               before.snapshot == nullptr ? kNever : before.snapshot->as_of);
   }
-  const bool same = before.snapshot != nullptr && SameLayout(*before.snapshot, *visible);
+  const bool same = !reloaded_.exchange(false) && before.snapshot != nullptr &&
+                    SameMonitors(*before.snapshot, *visible);
   const Edition edition{visible, before.layout + (same ? 0 : 1), EventsCounted(*visible)};
   {
     const std::lock_guard lock(mutex_);
@@ -61,6 +59,13 @@ void Publisher::Publish(const Snapshot& snapshot, const std::set<std::string>& c
   }
   fresh_.Offer(edition);
   rest_.Offer(edition);
+}
+
+void Publisher::Withhold() {
+  const std::lock_guard lock(mutex_);
+  shown_.edition = {nullptr, shown_.edition.layout + 1};
+  shown_.withheld_before = shown_.edition.layout;
+  shown_.whole_since.reset();
 }
 
 void Publisher::SetHealth(Health health) {
@@ -108,17 +113,18 @@ HttpResponse Publisher::Scrape() const {
   // A monitor that has just gone back to catching up still has its counts in the older text.
   const Exposition none;
   const bool may_repeat = fresh.layout != now.edition.layout;
+  const auto text_of = [&](const Renderer::Rendered& part) {
+    return part.layout < now.withheld_before ? &none : part.text.get();
+  };
   return {200,
           Exposition::Join(
-              {&health, may_repeat ? &none : now.counts.get(), fresh.text.get(), rest.text.get()}),
+              {&health, may_repeat ? &none : now.counts.get(), text_of(fresh), text_of(rest)}),
           std::string(kPrometheusContentType)};
 }
 
 HttpResponse Publisher::Readiness() const {
   if (ready()) return {200, "ready\n"};
-  const Health health = shown().health;
-  if (!health.progress.reading) return {503, "not reading yet: the log says why\n"};
-  return {503, fmt::format("catching up: {} records to read\n", health.unread())};
+  return {503, shown().health.WhyNotReady()};
 }
 
 }  // namespace hindsight

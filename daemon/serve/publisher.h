@@ -2,6 +2,7 @@
 // a scrape: its text is rendered ahead. Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -20,6 +21,10 @@ class Publisher {
   // Of the monitors in `catching_up` only the counts of events are shown, so that a backfill
   // neither draws last month's figures at today's date nor fires alerts.
   void Publish(const Snapshot& snapshot, const std::set<std::string>& catching_up);
+  // No figure is served, and the daemon is not ready, until the next Publish.
+  void Withhold();
+  // The next snapshot has other settings, so it is rendered at once.
+  void NoteReload() { reloaded_ = true; }
   void SetHealth(Health health);
 
   HttpResponse Answer(const HttpRequest& request) const;
@@ -35,6 +40,7 @@ class Publisher {
     // The first layout with every monitor. A later change of settings leaves the daemon ready.
     std::optional<uint64_t> whole_since;
     std::shared_ptr<const Exposition> counts = std::make_shared<Exposition>();  // Of the others.
+    uint64_t withheld_before = 0;                                               // A layout.
     Health health;
   };
 
@@ -44,6 +50,7 @@ class Publisher {
 
   mutable std::mutex mutex_;
   Shown shown_;  // Guarded by `mutex_`.
+  std::atomic<bool> reloaded_;
   Renderer fresh_;
   Renderer rest_;
 };

@@ -14,11 +14,12 @@ constexpr size_t kRecordsToFindAnEvent = 100;
 
 // Kafka's clients cannot see a topic's identity, so compare what it holds with what was read.
 absl::StatusOr<bool> WasRewritten(const KafkaSettings& kafka, const std::string& topic,
-                                  std::span<const Bookmark> saved,
+                                  PartitionShare share, std::span<const Bookmark> saved,
                                   std::span<const OffsetRange> partitions) {
   if (partitions.size() < saved.size()) return true;
   Positions last_records;
   for (int32_t i = 0; i < std::ssize(saved); ++i) {
+    if (!share.Holds(topic, i)) continue;
     if (saved[i].next > partitions[i].end) return true;
     if (saved[i].last_record >= partitions[i].begin)
       last_records[{topic, i}] = saved[i].last_record;
@@ -79,10 +80,10 @@ Time ReadUpTo(std::span<const Bookmark> saved, const Positions& among) {
 }  // namespace
 
 absl::StatusOr<Resumption> Resume(const KafkaSettings& kafka, const Stream& stream,
-                                  std::span<const Bookmark> saved,
+                                  PartitionShare share, std::span<const Bookmark> saved,
                                   std::span<const OffsetRange> partitions) {
   const std::string& topic = stream.key.topic;
-  ASSIGN_OR_RETURN(const bool rewritten, WasRewritten(kafka, topic, saved, partitions));
+  ASSIGN_OR_RETURN(const bool rewritten, WasRewritten(kafka, topic, share, saved, partitions));
   Resumption result;
   if (!rewritten) result.bookmarks.assign(saved.begin(), saved.end());
   result.bookmarks.resize(partitions.size());
@@ -90,6 +91,7 @@ absl::StatusOr<Resumption> Resume(const KafkaSettings& kafka, const Stream& stre
   Positions after_gaps;
   int64_t skipped = 0;
   for (int32_t i = 0; i < std::ssize(partitions); ++i) {
+    if (!saved.empty() && !share.Holds(topic, i)) continue;
     Bookmark& bookmark = result.bookmarks[i];
     if (!rewritten && bookmark.next >= partitions[i].begin) continue;
     skipped += partitions[i].begin - bookmark.next;

@@ -18,9 +18,10 @@ struct Resumption {
 };
 
 // `partitions` was surveyed after `saved` last moved. A failure is one of Kafka or of the schema
-// registry, and worth another try.
+// registry, and worth another try. A loss is of the share's partitions, but a topic is trimmed as a
+// whole.
 absl::StatusOr<Resumption> Resume(const KafkaSettings& kafka, const Stream& stream,
-                                  std::span<const Bookmark> saved,
+                                  PartitionShare share, std::span<const Bookmark> saved,
                                   std::span<const OffsetRange> partitions);
 
 }  // namespace hindsight

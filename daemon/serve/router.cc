@@ -21,6 +21,7 @@ Router::Router(const Streams& streams, const std::set<std::string>& topics, Book
     int32_t partition = 0;
     for (Bookmark& bookmark : bookmarks.streams[stream.key]) {
       const TopicPartition where{stream.key.topic, partition++};
+      if (!streams.share.Holds(where.topic, where.partition)) continue;
       Route& route = routes.try_emplace(where, Route{where}).first->second;
       route.targets.push_back({&stream, &bookmark});
       route.needs_headers |= stream.decoder->needs_headers();

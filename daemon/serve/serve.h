@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "daemon/serve/lone_work.h"
 #include "lib/base/status.h"
 #include "lib/config/settings.h"
 
@@ -18,6 +19,6 @@ struct ServeOptions {
 };
 
 // Runs the daemon until SIGTERM or SIGINT, or a failure that no retry can mend.
-absl::Status Serve(const ServeOptions& options);
+absl::Status Serve(const ServeOptions& options, OpenWork open_work = OpenLoneWork);
 
 }  // namespace hindsight

@@ -24,8 +24,10 @@ void CatchStopSignals() {
 bool StopRequested() { return stop_requested; }
 
 void CatchReloadSignal() {
-  std::signal(SIGHUP, [](int) { reload_requested = true; });
+  std::signal(SIGHUP, [](int) { RequestReload(); });
 }
+
+void RequestReload() { reload_requested = true; }
 
 bool TakeReloadRequest() { return reload_requested.exchange(false); }
 

@@ -10,6 +10,7 @@ bool StopRequested();
 
 // The same for SIGHUP.
 void CatchReloadSignal();
+void RequestReload();
 bool TakeReloadRequest();
 
 // Ends the process with `outcome` unless it has ended by itself within a few seconds. For use

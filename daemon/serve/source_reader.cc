@@ -10,7 +10,8 @@
 namespace hindsight {
 namespace {
 
-constexpr Duration kPollWait{250};
+constexpr Duration kCaughtUpWithin = 30 * kSecond;
+constexpr Duration kLongestTransaction = 15 * kMinute;  // Kafka's default limit.
 constexpr Duration kHaltedWait{50};
 constexpr Duration kLongestBackoff = 4 * kSecond;
 
@@ -30,7 +31,10 @@ std::optional<Positions> EndsOf(const ClusterView& view, const Streams& streams,
     const auto topic = view.topics.find(stream.key.topic);
     if (topic == view.topics.end()) return std::nullopt;
     int32_t partition = 0;
-    for (const OffsetRange& range : topic->second) ends[{topic->first, partition++}] = range.end;
+    for (const OffsetRange& range : topic->second) {
+      if (streams.share.Holds(topic->first, partition)) ends[{topic->first, partition}] = range.end;
+      ++partition;
+    }
   }
   return ends;
 }
@@ -45,12 +49,18 @@ absl::Status WhyUnreadable(const ClusterView& view) {
 
 }  // namespace
 
+// Producers whose transactions overlap keep the clock minutes behind for good.
+bool ReadingProgress::IsCurrent(Time clock) const {
+  return WallTime() - clock < (held_back ? kLongestTransaction : kCaughtUpWithin);
+}
+
 absl::StatusOr<std::unique_ptr<SourceReader>> SourceReader::Open(
     std::shared_ptr<const Settings> settings, size_t buffer_bytes, Bookmarks& bookmarks,
-    EventSink& sink) {
+    EventSink& sink, PartitionShare share) {
   std::unique_ptr<SourceReader> reader(new SourceReader(bookmarks, sink));
   reader->buffer_bytes_ = buffer_bytes;
   ASSIGN_OR_RETURN(reader->streams_, Streams::For(std::move(settings)));
+  reader->streams_.share = share;
   reader->clocks_.resize(reader->streams_.settings->monitors.size());
   const KafkaSettings& kafka = reader->streams_.settings->kafka;
   ASSIGN_OR_RETURN(Inspector inspector, Inspector::Open(kafka, reader->streams_.Topics()));
@@ -63,16 +73,16 @@ absl::StatusOr<std::unique_ptr<SourceReader>> SourceReader::Open(
   return reader;
 }
 
-absl::Status SourceReader::Read() {
+absl::Status SourceReader::Read(Duration wait) {
   // Not earlier, as another reader may have moved the bookmarks since this one was opened.
   if (!surveyor_) surveyor_.emplace(std::move(inspector_));
   if (std::optional<Survey> survey = surveyor_->Take())
     RETURN_IF_ERROR(Consider(*std::move(survey)));
   if (consumer_ == nullptr) {
-    std::this_thread::sleep_for(kHaltedWait);
+    std::this_thread::sleep_for(std::min(wait, kHaltedWait));
     return absl::OkStatus();
   }
-  const absl::Status polled = consumer_->Poll(kPollWait, *router_);
+  const absl::Status polled = consumer_->Poll(wait, *router_);
   RETURN_IF_ERROR(router_->Flush());
   if (polled.ok()) {
     const Positions positions = router_->positions();
@@ -90,14 +100,14 @@ absl::Status SourceReader::Consider(Survey survey) {
   }
   const ClusterView& view = *survey.view;
   RETURN_IF_ERROR(CheckCluster(view.cluster_id));
-  if (!view.unreadable.empty()) Tell(WhyUnreadable(view));
+  if (!view.unreadable.empty()) trouble_.Tell(WhyUnreadable(view));
   if (consumer_ == nullptr) {
     if (survey.started >= halted_until_) RETURN_IF_ERROR(Start(view));
   } else if (!OnlyAppended(view_, view)) {
     Halt(absl::OkStatus());
   } else if (view.unreadable.empty() && survey.started > started_) {
     backoff_ = {};  // The consumer has lasted, so whatever was wrong is over.
-    Tell(absl::OkStatus());
+    trouble_.Tell(absl::OkStatus());
   }
   if (consumer_ == nullptr) return absl::OkStatus();
   MarkClocks(survey.wall, view);
@@ -137,7 +147,8 @@ absl::Status SourceReader::Start(const ClusterView& view) {
     if (topic == view.topics.end()) continue;
     topics.insert(topic->first);
     std::vector<Bookmark>& saved = bookmarks_.streams[stream.key];
-    absl::StatusOr<Resumption> resumed = Resume(kafka, stream, saved, topic->second);
+    absl::StatusOr<Resumption> resumed =
+        Resume(kafka, stream, streams_.share, saved, topic->second);
     if (!resumed.ok()) {
       Halt(resumed.status());
       return absl::OkStatus();
@@ -160,20 +171,11 @@ absl::Status SourceReader::Start(const ClusterView& view) {
 }
 
 void SourceReader::Halt(const absl::Status& trouble) {
-  if (!trouble.ok()) Tell(trouble);
+  if (!trouble.ok()) trouble_.Tell(trouble);
   consumer_.reset();
   for (ReadingClock& clock : clocks_) clock.ForgetMarks();
   halted_until_ = TickNow() + backoff_;
   backoff_ = std::min(backoff_ + kSecond, kLongestBackoff);
-}
-
-// Says each trouble when it starts, again each minute, and when it is over.
-void SourceReader::Tell(const absl::Status& trouble) {
-  if (trouble == trouble_ && (trouble.ok() || Since(trouble_told_) < kMinute)) return;
-  trouble_ = trouble;
-  trouble_told_ = TickNow();
-  if (trouble.ok()) return spdlog::info("reading from Kafka again");
-  spdlog::warn("{}. Trying again", ToStd(trouble.message()));
 }
 
 void SourceReader::BeforeSave() {
@@ -185,7 +187,7 @@ void SourceReader::AfterSave() {
 }
 
 ReadingProgress SourceReader::progress() {
-  ReadingProgress progress{.reading = consumer_ != nullptr && trouble_.ok()};
+  ReadingProgress progress{.reading = consumer_ != nullptr && trouble_.calm()};
   if (dead_letters_) progress.dead_letters = dead_letters_->counts();
   if (!router_) return progress;
   const Positions ended = router_->ended();

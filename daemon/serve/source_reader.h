@@ -13,6 +13,7 @@
 #include "daemon/serve/reading_clock.h"
 #include "daemon/serve/router.h"
 #include "daemon/serve/surveyor.h"
+#include "daemon/serve/trouble_log.h"
 
 namespace hindsight {
 
@@ -20,12 +21,20 @@ struct ReadingProgress {
   struct Topic {
     int64_t held = 0;  // Both count offsets, of which markers and aborted records take some.
     int64_t unread = 0;
+
+    static void Members(auto& self, auto& archive) { archive(self.held, self.unread); }
   };
 
   bool reading = false;    // Every topic can be read, and is being.
   bool held_back = false;  // A partition gives no more, though it holds more.
   std::map<std::string, Topic> topics;
   std::optional<DeadLetters::Counts> dead_letters;
+
+  // Whether a clock that stands there has caught up.
+  bool IsCurrent(Time clock) const;
+  static void Members(auto& self, auto& archive) {
+    archive(self.reading, self.held_back, self.topics);
+  }
 };
 
 class SourceReader {
@@ -34,11 +43,11 @@ class SourceReader {
   // outlive it.
   static absl::StatusOr<std::unique_ptr<SourceReader>> Open(
       std::shared_ptr<const Settings> settings, size_t buffer_bytes, Bookmarks& bookmarks,
-      EventSink& sink);
+      EventSink& sink, PartitionShare share = {});
 
-  // Passes on what has come, waiting a moment if nothing has. The sink then agrees with the
+  // Passes on what has come, waiting up to `wait` if nothing has. The sink then agrees with the
   // bookmarks. Fails only for what no retry can mend: the sink's failure, or a different cluster.
-  absl::Status Read();
+  absl::Status Read(Duration wait = Duration(250));
 
   // Call these around saving the bookmarks.
   void BeforeSave();
@@ -58,7 +67,6 @@ class SourceReader {
   absl::Status CheckCluster(const std::string& cluster_id);
   absl::Status Start(const ClusterView& view);
   void Halt(const absl::Status& trouble);
-  void Tell(const absl::Status& trouble);
 
   Bookmarks& bookmarks_;
   EventSink& sink_;
@@ -78,8 +86,7 @@ class SourceReader {
 
   std::optional<Tick> halted_until_;  // An earlier survey may be older than the bookmarks.
   Duration backoff_{};
-  absl::Status trouble_;
-  Tick trouble_told_;
+  TroubleLog trouble_{"", "reading from Kafka again"};
 };
 
 }  // namespace hindsight

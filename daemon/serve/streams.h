@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/serve/bookmarks.h"
+#include "daemon/serve/partition_share.h"
 #include "lib/decode/schema_source.h"
 
 namespace hindsight {
@@ -21,6 +22,7 @@ struct Streams {
   std::shared_ptr<const Settings> settings;  // The decoders point into these two.
   std::unique_ptr<SchemaSource> schemas;
   std::vector<Stream> all;
+  PartitionShare share;  // Of their topics' partitions, those to read.
 
   static absl::StatusOr<Streams> For(std::shared_ptr<const Settings> settings);
   std::set<std::string> Topics() const;

@@ -6,6 +6,8 @@ data:
   config.yaml: |
     kafka:
       brokers: kafka:9092
+      shards: 12              # The most replicas that can share the work; fixed at the first start.
+    cluster: true             # See docs/cluster.md. For one instance with read access only, remove it.
     listen: 0.0.0.0:9787      # Only /metrics and the probes, until `http` sets authentication.
     state_dir: /var/lib/hindsight/state
     memory: 1GiB
@@ -35,7 +37,8 @@ metadata:
   name: hindsight
 spec:
   serviceName: hindsight
-  replicas: 1
+  replicas: 3
+  podManagementPolicy: Parallel  # None is ready until every shard is, so none may wait for another.
   selector:
     matchLabels: {app.kubernetes.io/name: hindsight}
   template:
@@ -50,6 +53,12 @@ spec:
         fsGroup: 9787
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: hindsight}
       containers:
         - name: hindsight
           image: hindsight:0.1.0  # Built from deploy/docker/Dockerfile.
@@ -79,3 +88,12 @@ spec:
         accessModes: [ReadWriteOnce]
         resources:
           requests: {storage: 50Gi}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: hindsight
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: hindsight}

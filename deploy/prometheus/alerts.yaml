@@ -238,6 +238,14 @@ groups:
           summary: hindsight is behind Kafka, so its figures are old
           runbook: docs/alerts.md#hindsightlagging
 
+      - alert: HindsightShardDown
+        expr: max by (shard) (hindsight_shard_up) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Shard {{ $labels.shard }} of hindsight is missing or stale, so no figures are served"
+          runbook: docs/alerts.md#hindsightsharddown
+
       - alert: HindsightDiskLow
         expr: min(hindsight_state_free_bytes < clamp_min(hindsight_state_bytes / 2, 2 ^ 30))
         for: 15m

@@ -460,6 +460,30 @@ tests:
         eval_time: 2h
         exp_samples: []
 
+  - name: HindsightShardDown fires once when no instance hears from a shard
+    interval: 5m
+    input_series:
+      - series: 'hindsight_shard_up{shard="3", instance="a"}'
+        values: '0x24'
+      - series: 'hindsight_shard_up{shard="3", instance="b"}'
+        values: '0x24'
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightShardDown", alertstate="firing"})
+        eval_time: 2h
+        exp_samples:
+          - {labels: '{shard="3"}', value: 1}
+  - name: HindsightShardDown is quiet when only one instance is out of touch
+    interval: 5m
+    input_series:
+      - series: 'hindsight_shard_up{shard="3", instance="a"}'
+        values: '0x24'
+      - series: 'hindsight_shard_up{shard="3", instance="b"}'
+        values: '1x24'
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="HindsightShardDown", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: []
+
   - name: HindsightDiskLow fires when less than half the state's size is free
     interval: 5m
     input_series:

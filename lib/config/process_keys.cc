@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "lib/base/text.h"
 #include "lib/config/keys.h"
 
 namespace hindsight {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr size_t kMostMonitors = 1000;
 constexpr size_t kMostProperties = 1000;
+constexpr size_t kMostShards = 256;
 
 Shape BrokersShape(std::string& brokers) {
   std::string example;
@@ -28,12 +30,14 @@ Shape BrokersShape(std::string& brokers) {
 }
 
 Shape KafkaShape(KafkaSettings& s) {
-  return SectionShape({{"brokers", "Bootstrap servers.", BrokersShape(s.brokers)},
-                       {"group", "The consumer group.", NameShape(s.group)},
-                       {"properties", "Passed to librdkafka, for TLS and SASL among others.",
-                        MapOf(s.properties, kMostProperties, TextShape)},
-                       {"dead_letter_topic", "Where rejected records are copied.",
-                        NameShape(s.dead_letter_topic)}});
+  return SectionShape(
+      {{"brokers", "Bootstrap servers.", BrokersShape(s.brokers)},
+       {"group", "The consumer group.", NameShape(s.group)},
+       {"properties", "Passed to librdkafka, for TLS and SASL among others.",
+        MapOf(s.properties, kMostProperties, TextShape)},
+       {"dead_letter_topic", "Where rejected records are copied.", NameShape(s.dead_letter_topic)},
+       {"shards", "The parts that a cluster's work is split into, for good: its most instances.",
+        CountShape(s.shards, kMostShards)}});
 }
 
 // An empty secret is nearly always an environment variable left blank, and would turn a guard off.
@@ -82,17 +86,31 @@ Shape AddressShape(std::string& address) {
   });
 }
 
-Shape MonitorsShape(std::vector<MonitorSettings>& monitors) {
-  return ListOf(monitors, kMostMonitors, MonitorShape).Then([&monitors](const ConfigNode& node) {
-    if (monitors.empty()) return node.Error("needs at least one monitor");
-    std::set<std::string_view> names;
-    for (size_t i = 0; i < monitors.size(); ++i) {
-      if (names.insert(monitors[i].name).second) continue;
-      return node.children[i].Near("name").Error(
-          fmt::format("two monitors are named '{}'", monitors[i].name));
-    }
+uint64_t DigestOf(const ConfigNode& node) {
+  std::string text = fmt::format("{:?}{:?}", node.key, node.text);
+  for (const ConfigNode& child : node.children) text += fmt::format(" {}", DigestOf(child));
+  return StableHash(text);
+}
+
+Shape DigestedMonitorShape(MonitorSettings& monitor) {
+  return MonitorShape(monitor).Then([&monitor](const ConfigNode& node) {
+    monitor.digest = DigestOf(node);
     return absl::OkStatus();
   });
+}
+
+Shape MonitorsShape(std::vector<MonitorSettings>& monitors) {
+  return ListOf(monitors, kMostMonitors, DigestedMonitorShape)
+      .Then([&monitors](const ConfigNode& node) {
+        if (monitors.empty()) return node.Error("needs at least one monitor");
+        std::set<std::string_view> names;
+        for (size_t i = 0; i < monitors.size(); ++i) {
+          if (names.insert(monitors[i].name).second) continue;
+          return node.children[i].Near("name").Error(
+              fmt::format("two monitors are named '{}'", monitors[i].name));
+        }
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace

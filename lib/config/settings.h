@@ -119,6 +119,7 @@ struct Caps {
 
 struct MonitorSettings {
   std::string name;
+  uint64_t digest = 0;  // Of its keys and values in the file, so that instances can compare theirs.
   PredictionStream predictions;
   LabelSettings labels;
   ScoreSettings score;
@@ -149,6 +150,7 @@ struct KafkaSettings {
   std::string group = "hindsight";
   std::map<std::string, std::string> properties;  // May hold secrets: never log the values.
   std::string dead_letter_topic;
+  size_t shards = 8;
 };
 
 struct RegistrySettings {

@@ -22,6 +22,10 @@ namespace hindsight {
 // Of each reason for a reject, the ledger keeps the first example and the latest few.
 inline constexpr ptrdiff_t kExamplesPerReason = 4;
 
+inline constexpr std::string_view kDefaultModel = "default";  // Of a prediction that names none.
+
+class Places;
+
 struct Admission {
   static constexpr Duration kMostAhead = kHour;
 
@@ -30,6 +34,8 @@ struct Admission {
   bool accept_old = false;  // Nothing counts as expired (`import`).
   std::vector<Reject>* excess =
       nullptr;  // If given, is told of events that are too many for an id.
+  // Where shards must agree on places under the caps: those of the models, then of each slice.
+  std::span<const Places* const> granted;
 };
 
 class MonitorState;

@@ -11,7 +11,6 @@
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kDefaultModel = "default";
 constexpr std::string_view kDefaultAction = "flagged";
 constexpr Duration kGraceOfRemovedMonitor = 7 * kDay;
 
@@ -220,7 +219,7 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
                 fmt::format("an id may have {} models", kMostPredictionsOfId));
   } else {
     NoteTime(counts, prediction.time);
-    AppendRow(batch, prediction, model, model_hash);
+    AppendRow(batch, prediction, model, model_hash, admission);
     if (!settings_->features.empty())
       counter_->CountFeatures(record_.rows.back(), batch, prediction);
     SaveRecord(prediction.id, prediction.time, store);
@@ -229,8 +228,13 @@ absl::Status MonitorState::AddPrediction(const EventBatch& batch, const Predicti
 }
 
 void MonitorState::AppendRow(const EventBatch& batch, const Prediction& prediction,
-                             std::string_view model, uint64_t model_hash) {
+                             std::string_view model, uint64_t model_hash,
+                             const Admission& admission) {
   const MonitorSettings& settings = *settings_;
+  const auto limit = [&](size_t cap, size_t field) {
+    return Places::Limit{cap, stale_before_,
+                         admission.granted.empty() ? nullptr : admission.granted[field]};
+  };
   KeptPrediction& row = record_.rows.emplace_back();
   row.time = prediction.time;
   row.audit_rate = prediction.audit_rate;
@@ -244,7 +248,7 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
   row.champion = model == settings.champion;
   row.challenger = !row.champion && !settings.champion.empty();
   const Places::Claimed place =
-      books_.models.Claim(model, model_hash, row.time, {settings.caps.models, stale_before_});
+      books_.models.Claim(model, model_hash, row.time, limit(settings.caps.models, 0));
   row.model_place = place.id;
   if (place.evicted) counter_->EvictModel(*place.evicted);
   if (place.earlier || place.evicted) counter_->NoteFirstDays();
@@ -268,7 +272,7 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
     const uint32_t slice = books_.epochs.back().slices[i];
     const std::string_view value = batch.View(batch.slices[prediction.first_slice + i]);
     const Places::Claimed claimed = books_.slices[slice].values.Claim(
-        value, StableHash(value), row.time, {settings.caps.slice_values, stale_before_});
+        value, StableHash(value), row.time, limit(settings.caps.slice_values, 1 + i));
     if (claimed.evicted) counter_->EvictSliceValue(slice, *claimed.evicted);
     record_.slice_places.push_back(claimed.id);
   }

@@ -45,7 +45,7 @@ class MonitorState {
   void SaveRecord(const RowKey& key, Time time, Store& store);
 
   void AppendRow(const EventBatch& batch, const Prediction& prediction, std::string_view model,
-                 uint64_t model_hash);
+                 uint64_t model_hash, const Admission& admission);
   uint8_t SideOf(std::string_view action, double score);
   void MoveLayout();
   void Regroup();

@@ -45,12 +45,24 @@ inline constexpr Family kPageReadsFamily{"hindsight_state_page_reads_total", "",
                                          "Pages of rows read from disk.", Family::Type::kCounter};
 inline constexpr Family kCheckpointsFamily{
     "hindsight_checkpoints_total", "", "Times that the state was saved.", Family::Type::kCounter};
+inline constexpr Family kShardUpFamily{
+    "hindsight_shard_up", "shard",
+    "In a cluster, 0 while a shard is missing or stale. Model figures are then left out."};
+inline constexpr Family kShardLagFamily{"hindsight_shard_lag_seconds", "shard",
+                                        "The age of what a shard has published."};
+inline constexpr Family kShardRebuiltFamily{"hindsight_shard_rebuilt_ratio", "shard",
+                                            "For each shard that this instance holds, how much of "
+                                            "it is on its disk. Under 1 in a rebuild."};
+inline constexpr Family kShardRestoredFamily{
+    "hindsight_shard_restored_rows", "shard",
+    "Rows that this instance read back from Kafka when it last opened the shard."};
 
 inline constexpr std::array kHealthFamilies = {
-    &kReadyFamily,      &kKafkaUpFamily,      &kKafkaLagFamily,      &kKafkaHeldFamily,
-    &kClockLagFamily,   &kDeadLettersFamily,  &kConfigCurrentFamily, &kCpuFamily,
-    &kMemoryFamily,     &kMemoryBudgetFamily, &kStateBytesFamily,    &kStateFreeFamily,
-    &kStateRowsFamily,  &kFilterBytesFamily,  &kFilterWantedFamily,  &kPageReadsFamily,
-    &kCheckpointsFamily};
+    &kReadyFamily,        &kKafkaUpFamily,      &kKafkaLagFamily,      &kKafkaHeldFamily,
+    &kClockLagFamily,     &kDeadLettersFamily,  &kConfigCurrentFamily, &kCpuFamily,
+    &kMemoryFamily,       &kMemoryBudgetFamily, &kStateBytesFamily,    &kStateFreeFamily,
+    &kStateRowsFamily,    &kFilterBytesFamily,  &kFilterWantedFamily,  &kPageReadsFamily,
+    &kCheckpointsFamily,  &kShardUpFamily,      &kShardLagFamily,      &kShardRebuiltFamily,
+    &kShardRestoredFamily};
 
 }  // namespace hindsight

@@ -36,6 +36,8 @@ class Places {
   struct Limit {
     size_t cap = 0;
     Time stale_before = kNever;  // The start of the longest finite window.
+    // Where shards must agree: the values that have a place there get one here, and no others.
+    const Places* granted = nullptr;
   };
 
   struct Claimed {
@@ -52,7 +54,10 @@ class Places {
   // Where the rows that were given `id` are counted now.
   uint32_t Resolve(uint32_t id) const { return evicted_any_ && !live_.contains(id) ? kOther : id; }
 
-  std::vector<Place> InUse() const;  // In order of name.
+  std::vector<Place> InUse() const;        // In order of name.
+  const Place* Find(uint64_t hash) const;  // Null for a value with no place of its own.
+  // How many more values, timed at `time`, would get a place.
+  size_t Room(Time time, const Limit& limit) const;
 
   static void Members(auto& self, auto& archive) {
     archive(self.other_, self.missing_, self.named_, self.next_id_, self.evicted_any_);
@@ -63,6 +68,8 @@ class Places {
 
  private:
   std::optional<uint32_t> EvictStale(Time stale_before);
+  std::optional<uint32_t> EvictUngranted(const Places& granted);
+  uint32_t Evict(uint64_t hash);
 
   Place other_;
   Place missing_;

@@ -91,6 +91,10 @@ class Server:
         return self._process
 
     @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    @property
     def log(self) -> str:
         return self._log_file.read_text(errors="replace")
 

@@ -1,0 +1,1 @@
+hindsight_library(cluster admin serve)

@@ -1,0 +1,95 @@
+#include "daemon/cluster/member.h"
+
+#include <fmt/format.h>
+
+#include "daemon/cluster/enter_cluster.h"
+#include "daemon/cluster/identity.h"
+#include "daemon/cluster/overview.h"
+#include "daemon/cluster/topics.h"
+#include "daemon/serve/named_value.h"
+#include "daemon/store/store_numbers.h"
+
+namespace hindsight {
+namespace {
+
+constexpr Duration kMirrorWait{250};
+constexpr Duration kCalmAfter = 5 * kSecond;
+
+// The offsets in a folder mean nothing in another cluster's topics.
+absl::Status Bind(Identity& identity, Store& store, const Terms& terms, const Settings& settings) {
+  if (identity.cluster == terms.cluster) return absl::OkStatus();
+  if (identity.cluster != 0) {
+    return absl::FailedPreconditionError(fmt::format(
+        "the state in {} belongs to another cluster than '{}' at {}: correct the config, "
+        "or use an empty state_dir",
+        settings.state_dir, settings.kafka.group, settings.kafka.brokers));
+  }
+  identity = {terms.cluster, RandomId()};
+  return CommitLocally(store, {ChangeOf(identity)}, {});
+}
+
+absl::Status RefuseLoneState(const StateFolder& folder, const Settings& settings) {
+  ASSIGN_OR_RETURN(const auto store, folder.OpenStore(kLoneStore));
+  ASSIGN_OR_RETURN(const auto engine, Engine::Open({}, *store));
+  if (engine->ledgers().empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(fmt::format(
+      "{} holds a lone instance's state, which the cluster would not count. Bring it in "
+      "with `hindsight cluster adopt`, or use an empty state_dir",
+      settings.state_dir));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Member>> Member::Join(std::shared_ptr<const Settings> settings,
+                                                     const StateFolder& folder,
+                                                     const MemoryBudget& budget) {
+  ASSIGN_OR_RETURN(const auto own, folder.OpenStore(kIdentityStore));
+  ASSIGN_OR_RETURN(Identity identity, LoadNamed<Identity>(*own->saved()));
+  if (identity.cluster == 0) RETURN_IF_ERROR(RefuseLoneState(folder, *settings));
+  auto member = std::make_unique<Member>();
+  ASSIGN_OR_RETURN(member->control_, EnterCluster(*settings, /*may_found=*/identity.cluster == 0));
+  RETURN_IF_ERROR(member->terms().Admit(*settings));
+  RETURN_IF_ERROR(Bind(identity, *own, member->terms(), *settings));
+
+  MemoryBudget for_shards = budget;
+  for_shards.kafka_buffers -= budget.kafka_buffers / 4;
+  ASSIGN_OR_RETURN(member->mirror_, Mirror::Open(settings, folder, budget.kafka_buffers / 4));
+  const ClusterNames names(settings->kafka);
+  ASSIGN_OR_RETURN(member->membership_,
+                   Membership::Join(settings->kafka, names.group, names.events,
+                                    fmt::format("{:016x}", identity.instance)));
+  member->host_.reset(new ShardHost{std::move(settings), folder, *member->control_});
+  member->crew_.emplace(*member->host_, for_shards);
+  return member;
+}
+
+absl::Status Member::Step() {
+  for (const absl::Status& status : {membership_->Poll(), mirror_->Read(kMirrorWait)}) {
+    if (status.ok()) continue;
+    if (!MayPass(status)) return status;
+    troubled_at_ = TickNow();
+    trouble_.Tell(status);
+    std::this_thread::sleep_for(kMirrorWait);
+  }
+  if (Since(troubled_at_) > kCalmAfter) trouble_.Tell(absl::OkStatus());
+  RETURN_IF_ERROR(crew_->Hold(membership_->partitions()));
+
+  // A shard is named as stale before the group gives up on its instance.
+  health_ = SurveyShards(*mirror_, terms(), membership_->session_timeout() * 2 / 3);
+  host_->agreed_clock = health_.clock;
+  crew_->Describe(health_);
+  return AllUp(health_) ? crew_->DropOthers() : absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<Snapshot>> Member::TakeSnapshot() {
+  const ControlLog::View charter = control_->charter();
+  for (size_t shard = 0; shard < charter->terms.shards; ++shard) {
+    const std::optional<ShardStatus>& status = mirror_->status(shard);
+    if (!status || status->charter_offset > charter->next_offset) return std::nullopt;
+  }
+  ASSIGN_OR_RETURN(Snapshot snapshot, MergeMirror(*mirror_, *charter, health_.clock));
+  if (snapshot.as_of > health_.clock) return std::nullopt;
+  return snapshot;
+}
+
+}  // namespace hindsight

@@ -1,0 +1,1 @@
+hindsight_test(cluster_test cluster)
