@@ -12,6 +12,13 @@ namespace {
 // One thread counts what they all decode, so more would only wait for it.
 constexpr unsigned kMostThreads = 4;
 
+// Records that hold many events each can swell a batch a hundredfold.
+bool IsSwollen(const EventBatch& batch) {
+  return batch.size() * sizeof(Prediction) + batch.features.size() * sizeof(FeatureValue) +
+             batch.class_scores.size() * sizeof(double) >
+         8 * kBytesPerBatch;
+}
+
 absl::Status WithoutThrowing(const auto& work) try {
   return work();
 } catch (const std::exception& error) {
@@ -29,7 +36,13 @@ ReadAhead::ReadAhead(const MonitorSettings& monitor, std::span<const EventFile> 
 
 const ReadAhead::Piece* ReadAhead::Next() {
   std::unique_lock lock(mutex_);
-  freed_ = handed_out_;
+  if (std::exchange(freed_, handed_out_) < handed_out_) {
+    EventBatch& done = slots_[(freed_ - 1) % slots_.size()].piece.batch;
+    if (IsSwollen(done)) {
+      done = {};
+      --swollen_;
+    }
+  }
   // A helper that has slept gets several slots to fill, as waking it costs more than a little.
   if (claimed_ - freed_ <= slots_.size() / 2) room_.notify_all();
   Slot& slot = slots_[handed_out_ % slots_.size()];
@@ -49,14 +62,15 @@ void ReadAhead::Help(const std::stop_token& stop) {
   for (Desk desk; !stop.stop_requested();) {
     if (FillSlot(std::unique_lock(turn_), desk)) continue;
     std::unique_lock lock(mutex_);
-    room_.wait(lock, stop, [&] { return ended_ || claimed_ - freed_ <= slots_.size() / 2; });
+    room_.wait(lock, stop,
+               [&] { return ended_ || (swollen_ == 0 && claimed_ - freed_ <= slots_.size() / 2); });
     if (ended_) return;
   }
 }
 
 bool ReadAhead::FillSlot(std::unique_lock<std::mutex> turn, Desk& desk) {
   std::unique_lock lock(mutex_);
-  if (ended_ || claimed_ - freed_ == slots_.size()) return false;
+  if (ended_ || swollen_ > 0 || claimed_ - freed_ == slots_.size()) return false;
   Slot& slot = slots_[claimed_++ % slots_.size()];
   lock.unlock();
 
@@ -73,6 +87,7 @@ bool ReadAhead::FillSlot(std::unique_lock<std::mutex> turn, Desk& desk) {
 
   lock.lock();
   slot.ready = true;
+  swollen_ += IsSwollen(piece.batch) ? 1 : 0;
   ready_.notify_one();
   return true;
 }

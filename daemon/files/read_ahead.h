@@ -64,6 +64,7 @@ class ReadAhead {
   size_t claimed_ = 0;
   size_t handed_out_ = 0;
   size_t freed_ = 0;
+  size_t swollen_ = 0;  // Batches too large to read past until they are freed.
   bool ended_ = false;  // No more will be claimed.
 
   std::vector<std::jthread> helpers_;

@@ -51,8 +51,16 @@ class MappingDecoder : public Decoder {
       return absl::ResourceExhaustedError(
           fmt::format("the record is larger than {} MiB", kLargestRecord >> 20));
     }
-    return reader_->Read(
-        message, [&](Row& row) { mapping_->Map(row, message.origin, message.timestamp, batch); });
+    const auto values = [&] {
+      return batch.features.size() + batch.slices.size() + batch.class_scores.size();
+    };
+    const size_t most = values() + kMostValuesInRecord;
+    return reader_->Read(message, [&](Row& row) {
+      if (values() < most) return mapping_->Map(row, message.origin, message.timestamp, batch);
+      mapping_->Refuse(RejectReason::kTooLarge,
+                       "its record has too many features, slices and classes", message.origin,
+                       kNever, batch);
+    });
   }
 
   std::unique_ptr<Mapping> mapping_;

@@ -49,14 +49,10 @@ SampleFields CloudEventFields(const SampleFields& fields, const Message& message
   return data;
 }
 
-}  // namespace
-
-absl::StatusOr<SampleFields> ListFields(const Message& message, const StreamSettings& stream,
-                                        Format format, SchemaSource* schemas) {
+// Room costs time for each record, so a wide one is read again with more.
+absl::StatusOr<SampleFields> ReadFields(const Message& message, const StreamSettings& stream,
+                                        Format format, SchemaSource* schemas, size_t room = 125) {
   constexpr size_t kMostFields = 2000;
-  if (message.value.size() > kLargestRecord) {
-    return absl::ResourceExhaustedError("the record is too large");
-  }
   const bool kserve = stream.envelope == Envelope::kKserve;
   FieldTree tree;
   if (kserve) {
@@ -64,7 +60,7 @@ absl::StatusOr<SampleFields> ListFields(const Message& message, const StreamSett
   } else if (format == Format::kCsv) {
     for (const std::string& column : stream.columns) tree.Add(column);
   } else {
-    tree.GrowUpTo(kMostFields);
+    tree.GrowUpTo(room);
   }
   const ReaderPlan plan{&tree, &stream, format, schemas};
   const MonitorSettings defaults;
@@ -78,6 +74,19 @@ absl::StatusOr<SampleFields> ListFields(const Message& message, const StreamSett
         fields.push_back({tree.paths()[slot], std::string(TextOf(row[slot], buffer))});
     }
   }));
+  if (tree.paths().size() == room && room < kMostFields)
+    return ReadFields(message, stream, format, schemas, 4 * room);
+  return fields;
+}
+
+}  // namespace
+
+absl::StatusOr<SampleFields> ListFields(const Message& message, const StreamSettings& stream,
+                                        Format format, SchemaSource* schemas) {
+  if (message.value.size() > kLargestRecord) {
+    return absl::ResourceExhaustedError("the record is too large");
+  }
+  ASSIGN_OR_RETURN(SampleFields fields, ReadFields(message, stream, format, schemas));
   if (stream.envelope == Envelope::kDebezium) return DebeziumColumns(fields, stream, format);
   if (stream.envelope == Envelope::kCloudEvents) return CloudEventFields(fields, message);
   return fields;

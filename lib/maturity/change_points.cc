@@ -17,6 +17,7 @@ struct OpenRun {
   double shape = 0;
   double exposure = 0;
   double log_prior = 0;
+  double log_gamma = LogGamma(shape);
 };
 
 }  // namespace
@@ -25,7 +26,9 @@ RatePosterior::RatePosterior(std::span<const RateBlock> blocks, double usual_rat
                              double dispersion, double jumps_per_day)
     : waiting_before_(1), dispersion_(dispersion) {
   runs_.reserve(blocks.size() * (blocks.size() + 1) / 2);
+  waiting_before_.reserve(blocks.size() + 1);
   std::vector<OpenRun> open;
+  open.reserve(blocks.size());
   double rate = usual_rate;
   double log_of_exposures = 0;
   for (const RateBlock& block : blocks) {
@@ -41,9 +44,10 @@ RatePosterior::RatePosterior(std::span<const RateBlock> blocks, double usual_rat
     double best = -HUGE_VAL;
     for (OpenRun& run : open) {
       run.shape += block.labels / dispersion;
+      if (block.labels != 0) run.log_gamma = LogGamma(run.shape);
       run.exposure += block.due / dispersion;
       const double mean = run.shape / run.exposure;
-      runs_.push_back({run.log_prior + LogGamma(run.shape) - run.shape * std::log(run.exposure),
+      runs_.push_back({run.log_prior + run.log_gamma - run.shape * std::log(run.exposure),
                        {mean, mean / run.exposure}});
       best = std::max(best, runs_.back().chance);
     }

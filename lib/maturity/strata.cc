@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "lib/sketch/row_losses.h"
 #include "lib/sketch/score_scale.h"
 #include "lib/stats/intervals.h"
 
@@ -20,9 +19,19 @@ void AddTimes(LossSums& sum, const LossSums& terms, double times) {
   sum.sum_of_squares += times * terms.sum_of_squares;
 }
 
+std::span<const RowLosses> LossesAlongAxis(const Strata& strata, bool positive) {
+  if (!strata.probability) return {};
+  std::vector<RowLosses>& losses = (*strata.losses)[positive];
+  losses.reserve(strata.axis.size());
+  while (losses.size() < strata.axis.size())
+    losses.push_back(LossesOf(strata.axis[losses.size()].score, positive));
+  return losses;
+}
+
 // A column's sums as its buckets give them, each row taking the score of its bucket.
 Column FromBuckets(const Strata& strata, const Column& column, const auto& factor) {
   Column sums;
+  const auto along_axis = LossesAlongAxis(strata, column.stratum.outcome == Outcome::kPositive);
   for (size_t i = 0; i < column.buckets.size(); ++i) {
     const double weight = column.buckets[i] * factor(i);
     if (weight == 0) continue;
@@ -30,7 +39,7 @@ Column FromBuckets(const Strata& strata, const Column& column, const auto& facto
     sums.weight_squared += weight * factor(i);
     if (!strata.probability) continue;
     const double score = strata.axis[i].score;
-    const RowLosses losses = LossesOf(score, column.stratum.outcome == Outcome::kPositive);
+    const RowLosses losses = along_axis[i];
     AddTimes(sums.brier, {losses.brier, Square(losses.brier)}, weight);
     AddTimes(sums.log_loss, {losses.log_loss, Square(losses.log_loss)}, weight);
     Column::Bin& bin = sums.bins[CalibrationBinOf(score)];
@@ -136,7 +145,8 @@ void Column::Scale(double factor) {
 Strata Strata::Of(const Tally& tally, const MonitorSettings& settings) {
   Strata strata{.axis = AxisOf(tally.scores, ScoreScale(settings.score)),
                 .exact = tally.scores.exact(),
-                .probability = settings.score.probability};
+                .probability = settings.score.probability,
+                .losses = std::make_shared<std::array<std::vector<RowLosses>, 2>>()};
   for (const auto& [stratum, bin, sums] : tally.sums.entries()) {
     Column part{.weight = FromFixed(sums.weight),
                 .weight_squared = FromFixed(sums.weight_squared),

@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "lib/config/settings.h"
+#include "lib/sketch/row_losses.h"
 #include "lib/stats/table.h"
 #include "lib/window/tally.h"
 
@@ -61,6 +63,8 @@ struct Strata {
   std::map<uint16_t, Column> columns;  // By Stratum::column().
   bool exact = true;
   bool probability = true;
+  // Of a negative row and of a positive one, along the axis. Filled on first use; copies share it.
+  std::shared_ptr<std::array<std::vector<RowLosses>, 2>> losses;
 };
 
 }  // namespace hindsight

@@ -59,7 +59,7 @@ absl::Status CheckParameters(const Route& route, const Query& query) {
 }
 
 absl::Status Answer(std::string_view path, const Query& query, const Snapshot* snapshot,
-                    JsonWriter& json) {
+                    std::shared_ptr<Reading>* kept, JsonWriter& json) {
   if (path == "/api/v1/openapi.json") {
     WriteOpenApi(json);
     return absl::OkStatus();
@@ -69,7 +69,7 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
   if (route == routes.end()) return absl::NotFoundError("no such path; see /api/v1/openapi.json");
   RETURN_IF_ERROR(CheckParameters(**route, query));
   if (snapshot != nullptr && IsUntimed(*snapshot)) json.OmitTimes();
-  if (snapshot != nullptr) return (*route)->answer(Request(query, *snapshot), json);
+  if (snapshot != nullptr) return (*route)->answer(Request(query, *snapshot, kept), json);
   // The page polls this one, and should not fill its console with errors while it waits.
   if (*route == &kMonitorsRoute) return (*route)->answer(Request(query, Snapshot{kNever}), json);
   return absl::UnavailableError("catching up with the topics");
@@ -78,12 +78,13 @@ absl::Status Answer(std::string_view path, const Query& query, const Snapshot* s
 }  // namespace
 
 ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot,
-                      const TextSink& sink) {
+                      const TextSink& sink, std::shared_ptr<Reading>* kept) {
   if (path == "/") {
     if (sink) sink(kPageHtml);
     return {200, "text/html; charset=utf-8", std::string(sink ? "" : kPageHtml)};
   }
-  return JsonResponse(sink, [&](JsonWriter& json) { return Answer(path, query, snapshot, json); });
+  return JsonResponse(sink,
+                      [&](JsonWriter& json) { return Answer(path, query, snapshot, kept, json); });
 }
 
 }  // namespace hindsight

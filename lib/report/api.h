@@ -3,12 +3,15 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "lib/engine/snapshot.h"
 
 namespace hindsight {
+
+class Reading;
 
 using Query = std::multimap<std::string, std::string>;  // Decoded.
 
@@ -22,7 +25,9 @@ struct ApiResponse {
 // daemon catches up, whatever needs one is a 503. Safe to call on several threads.
 //
 // With a `sink`, the body of a 200 goes there instead. After a failure, discard what it has had.
+// `kept` is as in Reading::Of.
 ApiResponse HandleApi(std::string_view path, const Query& query, const Snapshot* snapshot,
-                      const std::function<void(std::string_view)>& sink = nullptr);
+                      const std::function<void(std::string_view)>& sink = nullptr,
+                      std::shared_ptr<Reading>* kept = nullptr);
 
 }  // namespace hindsight

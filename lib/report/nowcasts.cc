@@ -54,13 +54,18 @@ std::string WhyNoNowcast(const History& history, const LabelSettings& settings, 
                      FormatTime(ready));
 }
 
+std::optional<size_t> PlaceAmong(Span span, std::span<const Span> spans) {
+  for (size_t i = 0; i < spans.size(); ++i) {
+    if (spans[i].from == span.from && spans[i].to == span.to) return i;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 const Outlook* SeriesNowcast::Find(Span span) const {
-  for (size_t i = 0; i < spans.size(); ++i) {
-    if (spans[i].from == span.from && spans[i].to == span.to) return &outlooks[i];
-  }
-  return nullptr;
+  const std::optional<size_t> place = PlaceAmong(span, spans);
+  return place ? &outlooks[*place] : nullptr;
 }
 
 absl::StatusOr<Nowcasts*> Nowcasts::Of(Reading& reading, size_t class_index) {
@@ -130,8 +135,15 @@ Delays Nowcasts::DelaysOf(const Selection& selection, const History& history) co
 
 absl::StatusOr<const SeriesNowcast*> Nowcasts::Series(const Selection& selection,
                                                       std::span<const Span> spans) {
+  // More spans cut the cohorts finer, and a window's figures must not depend on what came before.
+  const std::vector<Span> windows = WithFreshWindows(*reading_, {});
+  const auto all_windows = [&](std::span<const Span> some) {
+    return std::ranges::all_of(some,
+                               [&](Span span) { return PlaceAmong(span, windows).has_value(); });
+  };
   if (last_ && last_->selection.model == selection.model &&
       last_->selection.slice == selection.slice &&
+      all_windows(spans) == all_windows(last_->spans) &&
       std::ranges::all_of(spans, [&](Span span) { return last_->Find(span) != nullptr; })) {
     return &*last_;
   }

@@ -6,10 +6,13 @@
 
 namespace hindsight {
 
-absl::StatusOr<std::shared_ptr<Reading>> Reading::Of(
-    std::shared_ptr<const MonitorSnapshot> monitor) {
+absl::StatusOr<std::shared_ptr<Reading>> Reading::Of(std::shared_ptr<const MonitorSnapshot> monitor,
+                                                     std::shared_ptr<Reading>* kept) {
+  if (kept != nullptr && *kept != nullptr && (*kept)->monitor_ == monitor) return *kept;
   ASSIGN_OR_RETURN(LabelRules rules, LabelRules::Of(*monitor));
-  return std::make_shared<Reading>(std::move(monitor), std::move(rules));
+  const auto reading = std::make_shared<Reading>(std::move(monitor), std::move(rules));
+  if (kept != nullptr) *kept = reading;
+  return reading;
 }
 
 std::vector<std::string> Reading::models() const {

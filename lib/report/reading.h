@@ -21,8 +21,9 @@ struct WindowRows {
 
 class Reading {
  public:
-  static absl::StatusOr<std::shared_ptr<Reading>> Of(
-      std::shared_ptr<const MonitorSnapshot> monitor);
+  // `kept` holds the reading from one call to the next, so that a run of questions shares its work.
+  static absl::StatusOr<std::shared_ptr<Reading>> Of(std::shared_ptr<const MonitorSnapshot> monitor,
+                                                     std::shared_ptr<Reading>* kept = nullptr);
   Reading(std::shared_ptr<const MonitorSnapshot> monitor, LabelRules rules)
       : monitor_(std::move(monitor)), rules_(std::move(rules)) {}
 

@@ -15,13 +15,9 @@ absl::Status WriteReport(const Snapshot& snapshot, std::string_view format, cons
     sink(Exposition::Join({&fresh, &rest}));
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(Report report, BuildReport(snapshot, {.sections = format != "csv"}));
-  for (const auto& [place, section] : extra) report.monitors[place].sections.push_back(section);
+  const Report report{snapshot, {.sections = format != "csv"}, extra};
   if (format == "csv") return WriteCsv(report, sink);
-  if (format == "text") {
-    sink(RenderText(report));
-    return absl::OkStatus();
-  }
+  if (format == "text") return WriteText(report, sink);
   if (format != "json") return absl::InvalidArgumentError("unknown format " + std::string(format));
   absl::Status status;
   JsonWriter json(sink);

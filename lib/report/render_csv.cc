@@ -67,11 +67,10 @@ std::string CsvOf(const View& view, const MonitorSnapshot& monitor) {
 
 absl::Status WriteCsv(const Report& report, const TextSink& sink) {
   sink(CsvHeader());
-  for (const MonitorReport& monitor : report.monitors) {
-    RETURN_IF_ERROR(monitor.VisitViews(
-        [&](const View& view) { sink(CsvOf(view, monitor.reading->monitor())); }));
-  }
-  return absl::OkStatus();
+  return report.VisitMonitors([&](const MonitorReport& monitor) {
+    return monitor.VisitViews(
+        [&](const View& view) { sink(CsvOf(view, monitor.reading->monitor())); });
+  });
 }
 
 }  // namespace hindsight

@@ -35,7 +35,7 @@ class AnswerSaver {
     Save("monitors", {});
     std::vector<Subject> subjects;
     for (const auto& monitor : snapshot_.monitors) {
-      ASSIGN_OR_RETURN(const auto reading, Reading::Of(monitor));
+      ASSIGN_OR_RETURN(const auto reading, Reading::Of(monitor, &reading_));
       const MonitorSettings& settings = monitor->settings();
       for (const std::string& model : reading->models()) {
         const Query of_model = {{"monitor", settings.name}, {"model", model}};
@@ -117,7 +117,8 @@ class AnswerSaver {
 
   // A line that says what was asked, then the answer, which is parsed only if it is wanted.
   void Save(std::string_view path, const Query& query) {
-    const ApiResponse response = HandleApi("/api/v1/" + std::string(path), query, &snapshot_);
+    const ApiResponse response =
+        HandleApi("/api/v1/" + std::string(path), query, &snapshot_, nullptr, &reading_);
     if (response.status == 500) status_.Update(absl::InternalError(response.body));
     // In JSON a `<` can only be within a string, where its escape means the same and ends no
     // script.
@@ -140,6 +141,7 @@ class AnswerSaver {
 
   const Snapshot& snapshot_;
   const TextSink& sink_;
+  std::shared_ptr<Reading> reading_;
   absl::Status status_;
   size_t size_ = 0;
 };

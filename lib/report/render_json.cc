@@ -135,9 +135,14 @@ absl::Status WriteMonitor(const MonitorReport& report, JsonWriter& json) {
 
 absl::Status WriteJson(const Report& report, JsonWriter& json) {
   absl::Status status;
-  json.Field("as_of", report.as_of);
-  json.Objects("monitors", report.monitors,
-               [&](const MonitorReport& monitor) { status.Update(WriteMonitor(monitor, json)); });
+  json.Field("as_of", report.snapshot.as_of);
+  json.Array("monitors", [&] {
+    status = report.VisitMonitors([&](const MonitorReport& monitor) {
+      absl::Status written;
+      json.Object([&] { written = WriteMonitor(monitor, json); });
+      return written;
+    });
+  });
   return status;
 }
 

@@ -225,13 +225,12 @@ class MonitorText {
 
 }  // namespace
 
-std::string RenderText(const Report& report) {
-  std::vector<std::string> monitors;
-  monitors.reserve(report.monitors.size());
-  for (const MonitorReport& monitor : report.monitors) {
-    monitors.push_back(MonitorText(monitor).Render());
-  }
-  return fmt::to_string(fmt::join(monitors, "\n"));
+absl::Status WriteText(const Report& report, const TextSink& sink) {
+  std::string gap;
+  return report.VisitMonitors([&](const MonitorReport& monitor) {
+    sink(std::exchange(gap, "\n") + MonitorText(monitor).Render());
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace hindsight

@@ -70,10 +70,8 @@ absl::StatusOr<std::string> OnlyActingModel(const MonitorSnapshot& monitor) {
   return found;
 }
 
-absl::StatusOr<MonitorReport> ReportOf(std::shared_ptr<const MonitorSnapshot> monitor,
-                                       const Scope& scope) {
-  MonitorReport report{.scope = scope};
-  ASSIGN_OR_RETURN(report.reading, Reading::Of(std::move(monitor)));
+absl::StatusOr<MonitorReport> ReportOf(std::shared_ptr<Reading> reading, const Scope& scope) {
+  MonitorReport report{.reading = std::move(reading), .scope = scope};
   for (const std::string& model : report.reading->models()) {
     if (!scope.HasModel(model)) continue;
     ASSIGN_OR_RETURN(std::vector<View> views, ViewsOf(*report.reading, scope, {.model = model}));
@@ -125,14 +123,17 @@ absl::Status MonitorReport::VisitViews(const std::function<void(const View&)>& v
   return absl::OkStatus();
 }
 
-absl::StatusOr<Report> BuildReport(const Snapshot& snapshot, const Scope& scope) {
-  Report report{.as_of = snapshot.as_of};
-  for (const auto& monitor : snapshot.monitors) {
+absl::Status Report::VisitMonitors(
+    const std::function<absl::Status(const MonitorReport&)>& visit) const {
+  for (size_t place = 0; place < snapshot.monitors.size(); ++place) {
+    const auto& monitor = snapshot.monitors[place];
     if (!scope.monitor.empty() && scope.monitor != monitor->settings().name) continue;
-    ASSIGN_OR_RETURN(MonitorReport one, ReportOf(monitor, scope));
-    report.monitors.push_back(std::move(one));
+    ASSIGN_OR_RETURN(auto reading, Reading::Of(monitor, kept));
+    ASSIGN_OR_RETURN(MonitorReport report, ReportOf(std::move(reading), scope));
+    if (extra.contains(place)) report.sections.push_back(extra.at(place));
+    RETURN_IF_ERROR(visit(report));
   }
-  return report;
+  return absl::OkStatus();
 }
 
 }  // namespace hindsight

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,12 +45,18 @@ struct MonitorReport {
 // Adds a section, or warnings, to a report that has its views.
 using ReportStep = absl::Status (*)(MonitorReport& report);
 
-// Holds its snapshot. One thread at a time may render it.
-struct Report {
-  Time as_of;
-  std::vector<MonitorReport> monitors;
-};
+// By a monitor's place: what its text and JSON show that a snapshot does not hold.
+using ExtraSections = std::map<size_t, std::shared_ptr<const Section>>;
 
-absl::StatusOr<Report> BuildReport(const Snapshot& snapshot, const Scope& scope = {});
+struct Report {
+  const Snapshot& snapshot;
+  Scope scope;
+  ExtraSections extra;
+  std::shared_ptr<Reading>* kept = nullptr;  // As in Reading::Of.
+
+  // Each monitor's is computed for the call and then dropped, so that a hundred take no more
+  // memory than one.
+  absl::Status VisitMonitors(const std::function<absl::Status(const MonitorReport&)>& visit) const;
+};
 
 }  // namespace hindsight

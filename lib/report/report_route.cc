@@ -42,8 +42,7 @@ absl::Status AnswerReport(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const bool slices, Switch(request, "slices"));
   if (!slices) scope.slice_bases.clear();
   ASSIGN_OR_RETURN(scope.sections, Switch(request, "sections"));
-  ASSIGN_OR_RETURN(const Report report, BuildReport(request.snapshot(), scope));
-  return WriteJson(report, json);
+  return WriteJson({request.snapshot(), scope, {}, request.kept()}, json);
 }
 
 void WriteChoices(const std::shared_ptr<const MonitorSnapshot>& monitor, JsonWriter& json) {

@@ -48,7 +48,7 @@ absl::StatusOr<std::optional<double>> Request::Number(const std::string& name) c
 absl::StatusOr<std::shared_ptr<Reading>> Request::Monitor() const {
   const std::optional<std::string> name = Text("monitor");
   for (const auto& monitor : snapshot_.monitors) {
-    if (!name || *name == monitor->settings().name) return Reading::Of(monitor);
+    if (!name || *name == monitor->settings().name) return Reading::Of(monitor, kept_);
   }
   return NoSuch("monitor", name.value_or(""));
 }

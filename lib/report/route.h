@@ -16,9 +16,11 @@ namespace hindsight {
 // InvalidArgument is answered with 400, NotFound with 404, FailedPrecondition with 422.
 class Request {
  public:
-  Request(const Query& query, const Snapshot& snapshot) : query_(query), snapshot_(snapshot) {}
+  Request(const Query& query, const Snapshot& snapshot, std::shared_ptr<Reading>* kept = nullptr)
+      : query_(query), snapshot_(snapshot), kept_(kept) {}
 
   const Snapshot& snapshot() const { return snapshot_; }
+  std::shared_ptr<Reading>* kept() const { return kept_; }
   std::optional<std::string> Text(const std::string& name) const;
   absl::StatusOr<std::optional<double>> Number(const std::string& name) const;  // Finite.
 
@@ -33,6 +35,7 @@ class Request {
  private:
   const Query& query_;
   const Snapshot& snapshot_;
+  std::shared_ptr<Reading>* kept_;
 };
 
 struct Parameter {

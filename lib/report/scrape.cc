@@ -97,14 +97,15 @@ void ExportView(const View& view, const MonitorSettings& settings, Exposition& o
 // Exports the sections, and the views that `wanted` picks.
 absl::StatusOr<Exposition> Scrape(const Snapshot& snapshot, const Scope& scope, const auto& wanted,
                                   Exposition out) {
-  ASSIGN_OR_RETURN(const Report report, BuildReport(snapshot, scope));
-  for (const MonitorReport& monitor : report.monitors) {
+  const auto export_monitor = [&](const MonitorReport& monitor) {
     const MonitorSettings& settings = monitor.reading->settings();
     RETURN_IF_ERROR(monitor.VisitViews([&](const View& view) {
       if (wanted(view.key)) ExportView(view, settings, out);
     }));
     for (const auto& section : monitor.sections) section->Export({settings.name}, out);
-  }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR((Report{snapshot, scope}.VisitMonitors(export_monitor)));
   out.Settle();
   return out;
 }

@@ -42,18 +42,37 @@ void FoldRepeats(std::vector<Entry>& entries, size_t first) {
   entries.resize(kept);
 }
 
+// The sum of two settled lists. Which one leads is a coin toss, so nothing branches on it.
+std::vector<Entry> SumOfSettled(std::span<const Entry> left, std::span<const Entry> right) {
+  std::vector<Entry> sum(left.size() + right.size());
+  auto out = sum.begin();
+  auto a = left.begin();
+  auto b = right.begin();
+  while (a != left.end() && b != right.end()) {
+    const int64_t takes_a = !kInOrder(*b, *a);
+    const int64_t takes_b = !kInOrder(*a, *b);
+    const Entry* const either[] = {&*b, &*a};
+    const int64_t count = takes_a * a->count + takes_b * b->count;
+    *out = {either[takes_a]->key, either[takes_a]->column, count};
+    out += count != 0;
+    a += takes_a;
+    b += takes_b;
+  }
+  sum.erase(std::copy(b, right.end(), std::copy(a, left.end(), out)), sum.end());
+  return sum;
+}
+
 }  // namespace
 
 void SparseCounts::Merge(const SparseCounts& other) {
+  if (other.entries_.empty()) return;
   if (!other.settled() || other.entries_.size() < entries_.size() / 8) {
     for (const Entry& entry : other.entries_) Add(entry.key, entry.column, entry.count);
     return;
   }
   Settle();
-  std::vector<Entry> both(entries_.size() + other.entries_.size());
-  std::ranges::merge(entries_, other.entries_, both.begin(), kInOrder);
-  entries_ = std::move(both);
-  Fold();
+  entries_ = SumOfSettled(entries_, other.entries_);
+  settled_ = entries_.size();
 }
 
 void SparseCounts::Settle() {
@@ -67,20 +86,24 @@ void SparseCounts::Settle() {
 }
 
 void SparseCounts::DropLowBits(int bits) {
-  for (Entry& entry : entries_) entry.key >>= bits;
-  if (settled()) {
-    // Only the columns of buckets that have just met are out of order.
-    for (auto run = entries_.begin(); run != entries_.end();) {
-      const auto end =
-          std::find_if(run, entries_.end(), [&](const Entry& e) { return e.key != run->key; });
-      std::sort(run, end, kInOrder);
-      run = end;
+  Settle();
+  // Only the columns of buckets that have just met are out of order, and a bucket has few.
+  auto kept = entries_.begin();
+  for (Entry entry : entries_) {
+    entry.key >>= bits;
+    auto place = kept;
+    while (place != entries_.begin() && kInOrder(entry, place[-1])) --place;
+    if (place != entries_.begin() && !kInOrder(place[-1], entry)) {
+      place[-1].count += entry.count;
+    } else {
+      std::move_backward(place, kept, kept + 1);
+      *place = entry;
+      ++kept;
     }
-    Fold();
-  } else {
-    settled_ = 0;
-    Settle();
   }
+  const auto cancelled = [](const Entry& entry) { return entry.count == 0; };
+  entries_.erase(std::remove_if(entries_.begin(), kept, cancelled), entries_.end());
+  settled_ = entries_.size();
 }
 
 void SparseCounts::Fold() {

@@ -1,5 +1,6 @@
 """The parts of bench_width.py that run the daemon, on Apache Kafka."""
 
+import gzip
 import json
 import re
 import shutil
@@ -134,15 +135,12 @@ def time_endpoints(streams: Streams) -> None:
         row(title, *(f"{column[title] * 1000:.0f}" for column in columns))
 
 
-def watch(daemon: Daemon, rate: float, already: int) -> tuple[list[float], list[float]]:
-    """How long each scrape took, and how long ago the oldest event that it lacks was due."""
-    scrapes, ages, started = [], [], time.monotonic()
-    while time.monotonic() < started + LOAD_SECONDS:
-        scrapes.append(timed(daemon, "/metrics", GZIP)[0])
-        shown = events_read(daemon.get("/metrics").body, "predictions") - already
-        ages.append(time.monotonic() - started - shown / rate)
+def watch(daemon: Daemon, sender: subprocess.Popen[bytes]) -> Iterator[tuple[float, float, int]]:
+    """For each scrape: when it ended, how long it took, and the predictions that it showed."""
+    while sender.poll() is None:
+        seconds, body = timed(daemon, "/metrics", GZIP)
+        yield time.monotonic(), seconds, events_read(gzip.decompress(body), "predictions")
         time.sleep(0.04)
-    return scrapes, ages
 
 
 def time_under_load(streams: Streams) -> None:
@@ -163,12 +161,18 @@ def time_under_load(streams: Streams) -> None:
         started = time.monotonic()
         with serving(kafka, plain.config(topics)) as daemon:
             rate = backlog / (time.monotonic() - started) / 2
-            row("Half of peak load", f"{rate:,.0f} predictions a second")
             send += [str(rate), str(int(rate * LOAD_SECONDS))]
-            with subprocess.Popen(send, stdout=subprocess.PIPE) as sender:
-                assert sender.stdout and sender.stdout.readline()
-                scrapes, ages = watch(daemon, rate, backlog)
-            assert sender.returncode == 0
-    late = statistics.quantiles(scrapes, n=100, method="inclusive")[98]
+            with (kafka.folder / "sent").open("w+") as log:
+                scrapes = list(watch(daemon, subprocess.Popen(send, stdout=log)))
+                log.seek(0)
+                sent_at = [float(line) for line in log]
+    sent = 1000 * len(sent_at) / (sent_at[-1] - sent_at[0])
+    row("Peak load", f"{2 * rate:,.0f} predictions a second; then {sent:,.0f} were sent")
+    late = statistics.quantiles((scrape[1] for scrape in scrapes), n=100, method="inclusive")[98]
     row(f"A scrape, 99th percentile of {len(scrapes)}", f"{late * 1000:.0f} ms")
-    row("From an event to the scrape", f"{statistics.median(ages):.2f} s, at most {max(ages):.2f}")
+    ages = [
+        max(0, when - sent_at[min((shown - backlog) // 1000, len(sent_at) - 1)])
+        for when, _, shown in scrapes
+    ]
+    figures = f"median {statistics.median(ages):.2f} s, at most {max(ages):.2f} s"
+    row("Age of the oldest event that a scrape lacked", figures)

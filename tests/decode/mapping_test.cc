@@ -30,6 +30,16 @@ TEST(MappingTest, PartsOfAnIdCannotRunTogether) {
   EXPECT_THAT(d.Reasons(), ElementsAre("missing_id"));
 }
 
+TEST(MappingTest, ARecordCannotAskForUnboundedRoom) {
+  std::string features = "features: {";
+  for (int i = 0; i < 200; ++i) features += fmt::format("f{}: numeric, ", i);
+  Decoding d({.monitor = features + "}"});
+  const std::vector<std::string> events(5003, R"({"id":1,"score":0})");
+  d.Send({fmt::format("[{}]", fmt::join(events, ","))});
+  EXPECT_EQ(d.batch.predictions.size(), 5000);
+  EXPECT_THAT(d.Reasons(), ElementsAre("too_large", "too_large", "too_large"));
+}
+
 TEST(MappingTest, EachFaultHasItsReasonAndShowsNoPayload) {
   const std::string long_id = fmt::format(R"({{"id":"{}","ts":1}})", std::string(1025, 'x'));
   for (const auto& [event, reason] : std::vector<std::pair<std::string, std::string>>{

@@ -1,5 +1,6 @@
 // Usage: send_paced BROKERS PREDICTIONS_TOPIC LABELS_TOPIC PREDICTIONS_A_SECOND PREDICTIONS
-// Sends simulated predictions at an even pace from the moment it prints a line, and labels a tenth.
+// Sends simulated predictions at an even pace, and labels a tenth. Prints when each thousand began,
+// in seconds of the monotonic clock.
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -18,13 +19,14 @@ absl::Status SendPaced(const std::string& brokers, const std::string& prediction
                        const std::string& labels, double rate, int64_t count) {
   ASSIGN_OR_RETURN(Producer producer, Producer::Open({.brokers = brokers}));
   RETURN_IF_ERROR(producer.Reach());
-  std::cout << "sending" << std::endl;
   const auto start = std::chrono::steady_clock::now();
   std::mt19937_64 draw(count);
   std::string now;
   for (int64_t sent = 0; sent < count; ++sent) {
     if (sent % 1000 == 0) {
       std::this_thread::sleep_until(start + std::chrono::duration<double>(sent / rate));
+      const auto began = std::chrono::steady_clock::now().time_since_epoch();
+      fmt::print("{}\n", std::chrono::duration<double>(began).count());
       now = FormatTime(WallTime());
     }
     const std::string head =
