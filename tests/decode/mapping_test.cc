@@ -31,9 +31,9 @@ TEST(MappingTest, PartsOfAnIdCannotRunTogether) {
 }
 
 TEST(MappingTest, ARecordCannotAskForUnboundedRoom) {
-  std::string features = "features: {";
+  std::string features = "threshold: 0.5, features: {";
   for (int i = 0; i < 200; ++i) features += fmt::format("f{}: numeric, ", i);
-  Decoding d({.monitor = features + "}"});
+  Decoding d({.rest = features + "}"});
   const std::vector<std::string> events(5003, R"({"id":1,"score":0})");
   d.Send({fmt::format("[{}]", fmt::join(events, ","))});
   EXPECT_EQ(d.batch.predictions.size(), 5000);
