@@ -26,8 +26,12 @@ std::vector<Stratum> ForgetOutcomes(Strata& strata, const LabelRules& rules) {
 
 }  // namespace
 
-absl::StatusOr<ScoreMeaning> ScoreMeaning::Learn(const Strata& mature, const LabelRules& rules) {
+absl::StatusOr<ScoreMeaning> ScoreMeaning::Learn(Strata mature, const LabelRules& rules) {
   constexpr double kLeastRows = 10;
+  // Rows whose reports may have been lost would only leave their side without outcomes.
+  std::erase_if(mature.columns, [&](const auto& entry) {
+    return entry.second.stratum.doubtful && rules.SilenceIsNegative(entry.second.stratum);
+  });
   const Weighed weighed = WeighMature(mature, rules);
   for (const std::string* reason :
        {&weighed.undefined, &weighed.unknowns.unflagged_reason, &weighed.unknowns.flagged_reason}) {

@@ -12,7 +12,7 @@ namespace hindsight {
 class ScoreMeaning {
  public:
   // By isotonic regression. FailedPrecondition, with the reason, where the rows cannot tell.
-  static absl::StatusOr<ScoreMeaning> Learn(const Strata& mature, const LabelRules& rules);
+  static absl::StatusOr<ScoreMeaning> Learn(Strata mature, const LabelRules& rules);
 
   // Forgets the rows' labels, and makes each as much a positive as its score says.
   Weighed Expect(Strata fresh, const LabelRules& rules) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/maturity/delay_curve.h"
 
@@ -18,6 +19,16 @@ double ShortfallOf(double labels, double expected) {
   return 2 * (expected - labels + (labels > 0 ? labels * std::log(labels / expected) : 0));
 }
 
+// The labels that would have come since that checkpoint, at the flow of the month before it. 0 with
+// no such month.
+double UsualSince(size_t start, const Arrivals& feed, std::span<const Time> checkpoints) {
+  const Time then = checkpoints[start];
+  const auto earlier = std::ranges::lower_bound(checkpoints, then - kUsualFlow, std::greater());
+  if (earlier == checkpoints.end()) return 0;
+  return (feed.Before(then) - feed.Before(*earlier)) * ToDays(checkpoints[0] - then) /
+         ToDays(then - *earlier);
+}
+
 // By totals alone, which is cheap: the likeliest start of a fall in the flow. 0 if there is none.
 size_t StartOfFall(const Arrivals& feed, std::span<const Time> checkpoints) {
   constexpr Duration kShortest = 3 * kDay;
@@ -26,11 +37,9 @@ size_t StartOfFall(const Arrivals& feed, std::span<const Time> checkpoints) {
   double most = kShortfallDeviance;
   for (size_t i = 1; i < checkpoints.size() && checkpoints[0] - checkpoints[i] <= kLongest; ++i) {
     const Time then = checkpoints[i];
-    const auto earlier = std::ranges::lower_bound(checkpoints, then - kUsualFlow, std::greater());
-    if (earlier == checkpoints.end() || checkpoints[0] - then < kShortest) continue;
-    const double daily = (feed.Before(then) - feed.Before(*earlier)) / ToDays(then - *earlier);
+    if (checkpoints[0] - then < kShortest) continue;
     const double shortfall = ShortfallOf(feed.Before(checkpoints[0]) - feed.Before(then),
-                                         daily * ToDays(checkpoints[0] - then));
+                                         UsualSince(i, feed, checkpoints));
     if (shortfall <= most) continue;
     start = i;
     most = shortfall;
@@ -62,6 +71,8 @@ std::optional<size_t> FindShortfall(const History& history, const LabelKind& kin
       came += (*triangle)[i].Before(rhythm.clock()) - had;
     }
   }
+  // Once those rows are a small part of the flow, they no longer speak for it.
+  if (4 * promised < UsualSince(start, feed, rhythm.checkpoints)) return std::nullopt;
   const bool lost = ShortfallOf(came, promised) > kShortfallDeviance * ladder.Dispersion(curve);
   return lost ? std::optional(start) : std::nullopt;
 }
@@ -90,21 +101,25 @@ std::optional<Time> FindLateStart(const History& history) {
     return labels;
   };
 
-  // Had the misses themselves begun, or did they come in batches, the first reports would be of a
-  // few days' rows, or of the oldest rows there are.
-  double rows_unreported = 0;
-  double rows_reported = 0;
-  double labels = 0;
+  // Had the misses themselves begun then, their first reports would be of a few days' rows.
+  const size_t first = history.CohortFrom(start);
   int days_in_first_week = 0;
-  const size_t end = history.CohortFrom(Floor(start, kDay));
-  for (size_t i = 0; i < end; ++i) {
-    labels += labels_of(i, kForever);
-    (labels > 0 ? rows_reported : rows_unreported) += rows[i];
+  for (size_t i = 0; i < first; ++i)
     days_in_first_week += labels_of(i, start + 7 * kDay) > 0 ? 1 : 0;
-  }
-  if (days_in_first_week < kLeastDays || labels * rows_unreported < kLeastLabels * rows_reported) {
-    return std::nullopt;
-  }
+  if (days_in_first_week < kLeastDays) return std::nullopt;
+
+  // What the rows since have got in half the time that the first ones got nothing. The other half
+  // allows for batches.
+  const Time established = history.Established();
+  const Duration wait = (start - established) / 2;
+  const auto rows_from = [&](Time from) {
+    return std::reduce(rows.begin() + history.CohortFrom(from),
+                       rows.begin() + history.CohortFrom(from + wait));
+  };
+  if (wait < kDay) return std::nullopt;
+  double labels = 0;
+  for (size_t i = first; i < history.cohorts.size(); ++i) labels += labels_of(i, start + wait);
+  if (labels * rows_from(established) <= kLeastLabels * rows_from(start)) return std::nullopt;
   return Floor(start, kDay);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/maturity/lost_labels.h"
 #include "lib/stats/intervals.h"
 
 namespace hindsight {
@@ -141,7 +142,8 @@ std::vector<TrackRecord> CheckPastEstimates(const History& history, const Delays
   }
   const Duration settling = SettlingTime(delays);
   const std::map<Feed, Arrivals> feeds = history.Feeds();
-  const Time ready = ReadyAt(history, settings.horizon);
+  const Time ready = std::max(ReadyAt(history, settings.horizon),
+                              FindLateStart(history).value_or(kNever) + settings.horizon);
   for (const Time then : TrialTimes(ready, known_until - settling, plan)) {
     Delays past =
         FitDelays(history, FindRhythms(history, feeds, settings.horizon, then), settings, then);

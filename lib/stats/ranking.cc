@@ -29,6 +29,25 @@ class PlacementSpread {
   double squares_ = 0;
 };
 
+// How far the AUC would fall had one more row of the audit been of the wrong class for its score.
+double HarmOfOneAuditedRow(const Table& table, ClassTotals totals, double auc) {
+  double harm = 0;
+  double unseen = 0;
+  ClassTotals below;
+  for (const Bucket& bucket : table.buckets) {
+    const double rows = (bucket.positives + bucket.negatives) * (1 - 1 / bucket.row_weight);
+    const double as_positive = auc - (below.negatives + bucket.negatives / 2) / totals.negatives;
+    const double as_negative =
+        auc - 1 + (below.positives + bucket.positives / 2) / totals.positives;
+    harm += rows * (bucket.row_weight - 1) *
+            std::max({as_positive / totals.positives, as_negative / totals.negatives, 0.0});
+    unseen += rows;
+    below.positives += bucket.positives;
+    below.negatives += bucket.negatives;
+  }
+  return unseen > 0 ? harm / unseen : 0;
+}
+
 // The sum of the precision at each positive of a bucket, at its least, as expected, and at most.
 struct PrecisionSums {
   double least = 0;
@@ -96,6 +115,12 @@ Estimate Auc(const Table& table) {
       fewer < 1.5 || separated
           ? Wilson({auc, fewer})
           : Clamped(Normal(auc, of_positives.variance() + of_negatives.variance(), "delong"), 0, 1);
+  if (table.uneven) {
+    // An audit that happens to find few such rows sees both a high AUC and little noise. The lower
+    // limit allows for them as the score interval of a Poisson count does.
+    const double shift = Square(kZ95) / 2 * HarmOfOneAuditedRow(table, {positives, negatives}, auc);
+    estimate.lower = std::max(auc - shift - std::hypot(auc - *estimate.lower, shift), 0.0);
+  }
   estimate.error_bound = table.exact ? 0 : tied / 2 / pairs;
   return estimate;
 }

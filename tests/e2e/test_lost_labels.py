@@ -58,8 +58,8 @@ class Cards:
         return json.loads(done.stdout)["monitors"][0]
 
 
-def recall(monitor, basis):
-    return find_view(monitor, basis)["metrics"]["recall"]
+def recall(monitor, basis, window="30d"):
+    return find_view(monitor, basis, window=window)["metrics"]["recall"]
 
 
 def stalled(monitor):
@@ -120,6 +120,23 @@ def test_an_export_that_starts_late_is_not_a_better_model(hindsight):
     monitor = cards.report(hindsight)
     for basis in ("estimated", "mature", "expected"):
         assert "begin only on 2026-04-06" in recall(monitor, basis)["reason"]
+
+
+@pytest.mark.parametrize("stated", [{}, {"complete_from": "2026-02-05"}])
+def test_figures_return_once_a_late_export_has_history(hindsight, stated):
+    cards = Cards(6)
+    cards.charged_back &= cards.told >= 35
+    monitor = cards.report(hindsight, labels=MONITOR["labels"] | stated)
+    for basis in ("estimated", "mature", "expected"):
+        assert 0.63 < recall(monitor, basis)["lower"] < recall(monitor, basis)["upper"] < 0.77
+
+
+@pytest.mark.parametrize("every", [14, 31])
+def test_a_first_batch_is_no_late_start(hindsight, every):
+    cards = Cards(8)
+    batched = np.ceil((cards.told - 2) / every) * every + 2
+    cards.told = np.where(cards.flagged, cards.told, batched)
+    assert recall(cards.report(hindsight, windows=["30d", "all"]), "mature", "all")["value"]
 
 
 def test_misses_that_begin_late_are_counted(hindsight):

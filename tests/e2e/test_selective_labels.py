@@ -322,3 +322,12 @@ def test_auc_has_the_noise_of_the_rows_that_are_audited_least(hindsight):
     placements, variances = np.array([2250, 2050, 950]) / 2300, np.array([300, 100, 5 * 20**2])
     deviation = np.sqrt(variances @ (placements - auc["value"]) ** 2) / 500
     assert auc["upper"] - auc["value"] == approx(1.96 * deviation, rel=0.03)
+
+
+def test_an_audit_that_finds_no_low_positive_does_not_vouch_for_the_auc(hindsight):
+    rows = Rows().add(300, 0.9, True).add(100, 0.6, False)
+    rows.add(100, 0.1, False, audit_rate=0.05).add(1900, 0.1).add(5, 0.55, True)
+    auc = view(rows.report(hindsight, {"audit": ["unflagged"]}), "mature")["metrics"]["auc"]
+    # With 2% of the unflagged rows positive, one audit in eight would look like this.
+    assert auc["value"] > 0.99
+    assert auc["lower"] < (305 + 40 / 2) / 345
