@@ -41,6 +41,7 @@ class DiskStore : public Store {
     RETURN_IF_ERROR(failure_);
     changed_.Prefetch(keys);
     if (!disk_) return absl::OkStatus();
+    if (fetched_.size() > 0) fetched_.Prefetch(keys);
     missing_.clear();
     for (const RowKey& key : keys) {
       if (Get(key).empty()) missing_.push_back(key);

@@ -64,7 +64,7 @@ GenerationWriter::GenerationWriter(Database& database, uint16_t shard, uint64_t 
       prefix_(GenerationPrefix(shard, id)),
       filter_(kPagesInSegment * RowFilter::kWordsInPage) {}
 
-void GenerationWriter::Add(const RowKey& key, std::string_view record) {
+[[gnu::flatten]] void GenerationWriter::Add(const RowKey& key, std::string_view record) {
   const uint64_t word = PartOf(key, written_.generation.pages * RowFilter::kWordsInPage);
   while (page_number_ < word / RowFilter::kWordsInPage) EndPage();
   filter_[word % (kPagesInSegment * RowFilter::kWordsInPage)] |= RowFilter::BitsOf(key);
@@ -75,7 +75,7 @@ void GenerationWriter::Add(const RowKey& key, std::string_view record) {
   cohort = {stamp.monitor, std::max(cohort.newest, stamp.newest), cohort.rows + 1};
 }
 
-void GenerationWriter::EndPage() {
+[[gnu::noinline]] void GenerationWriter::EndPage() {
   const auto put = [&](const std::string& key, std::string_view value) {
     if (status_.ok()) status_ = written_.tables->Put(key, value);
     written_.generation.bytes += value.size();

@@ -27,9 +27,10 @@ Duration TakeFraction(std::string_view& rest) {
   if (rest.size() < 2 || (rest[0] != '.' && rest[0] != ',') || !IsDigit(rest[1])) return {};
   int millis = 0;
   size_t end = 1;
-  for (int weight = 100; end < rest.size() && IsDigit(rest[end]); ++end, weight /= 10) {
-    millis += weight * (rest[end] - '0');
+  for (const int weight : {100, 10, 1}) {
+    if (end < rest.size() && IsDigit(rest[end])) millis += weight * (rest[end++] - '0');
   }
+  while (end < rest.size() && IsDigit(rest[end])) ++end;
   rest.remove_prefix(end);
   return Duration(millis);
 }
@@ -45,7 +46,7 @@ std::optional<Duration> ParseZone(std::string_view zone) {
 }
 
 // The layouts that nearly every event has, ten times faster than the general parser.
-[[gnu::always_inline]] inline std::optional<Time> ParseFixedLayout(std::string_view text) {
+std::optional<Time> ParseFixedLayout(std::string_view text) {
   if (text.size() < 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
   const unsigned year = TwoDigits(text, 0) * 100 + TwoDigits(text, 2);
   const unsigned month = TwoDigits(text, 5);
@@ -96,7 +97,8 @@ std::optional<Duration> ParseZone(std::string_view zone) {
 
 }  // namespace
 
-std::optional<Time> ParseIsoTime(std::string_view text) {
+// Marked hot, or GCC takes the far end of its many checks to be rare, and compiles that for size.
+[[gnu::hot, gnu::flatten]] std::optional<Time> ParseIsoTime(std::string_view text) {
   if (const std::optional<Time> time = ParseFixedLayout(text)) return *time;
   return ParseOtherLayouts(text);
 }

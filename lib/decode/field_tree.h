@@ -1,6 +1,7 @@
 // The mapped paths as a tree, which a reader follows down a record in one pass.
 #pragma once
 
+#include <cstring>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -45,13 +46,16 @@ class FieldNode {
     const size_t last = key.size() - 1;
     return key.size() + 3 * byte(0) + 7 * byte(last) + 71 * byte(last > 0 ? last - 1 : 0);
   }
-  // Keys are short, and a call to memcmp costs more than this loop.
+  // Keys are short, and comparing a fixed width takes no call.
   bool HasKey(std::string_view key) const {
     if (key.size() != key_.size()) return false;
-    if (key.size() > 8) return key == key_;
-    int difference = 0;
-    for (size_t i = 0; i < key.size(); ++i) difference |= key[i] ^ key_[i];
-    return difference == 0;
+    const auto ends_match = [&](size_t width) {
+      const size_t last = key.size() - width;
+      return std::memcmp(key.data(), key_.data(), width) == 0 &&
+             std::memcmp(key.data() + last, key_.data() + last, width) == 0;
+    };
+    if (key.size() < 2 || key.size() > 8) return key == key_;
+    return key.size() >= 4 ? ends_match(4) : ends_match(2);
   }
   const FieldNode* FindItem(size_t index) const;
   const FieldNode* Grow(std::string_view key) const;

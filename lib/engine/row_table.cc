@@ -57,7 +57,7 @@ void RowTable::Put(const RowKey& key, std::string_view record) {
   if (!found) {
     Slot moved{.tag = Tag(key), .entry = Allocate(Words(record.size()))};
     while (!moved.empty()) std::swap(moved, slots_[run_end++]);
-    KeepEndEmpty();
+    if (run_end + kSlotsProbed > slots_.size()) slots_.emplace_back();
     ++size_;
   } else if (Words(record.size()) > Words(RecordIn(slots_[index]).size())) {
     slots_[index].entry = Allocate(Words(record.size()));
@@ -99,16 +99,14 @@ RowTable::Slots RowTable::InOrderOfTag(uint64_t stir) const {
 void RowTable::Refill(Slots in_order) {
   slots_ = Slots((size_t{1} << home_bits_) + kSpareSlots);
   size_t next = 0;
+  // With no branch on emptiness, which is random: an empty slot is copied onto an empty one.
   for (const Slot slot : in_order) {
-    if (slot.empty()) continue;
-    next = std::max(next, Home(slot.tag));
-    slots_[next++] = slot;
-    KeepEndEmpty();
+    const size_t filled = slot.empty() ? 0 : 1;
+    next = std::max(next, Home(slot.tag) * filled);
+    slots_[next] = slot;
+    next += filled;
+    if (next + kSlotsProbed > slots_.size()) slots_.emplace_back();
   }
-}
-
-inline void RowTable::KeepEndEmpty() {
-  if (!slots_[slots_.size() - kSlotsProbed].empty()) slots_.emplace_back();
 }
 
 size_t RowTable::memory_bytes() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -27,12 +29,18 @@ class RowTable {
 
   // In order of key.
   void ForEach(const auto& visit) const {
-    constexpr size_t kLookAhead = 24;
     const Slots sorted = stir_ == kUnstirred ? Slots() : InOrderOfTag(kUnstirred);
     const Slots& slots = stir_ == kUnstirred ? slots_ : sorted;
-    for (size_t i = 0; i < slots.size(); ++i) {
-      if (i + kLookAhead < slots.size()) PrefetchEntry(slots[i + kLookAhead]);
-      if (!slots[i].empty()) visit(KeyIn(slots[i]), RecordIn(slots[i]));
+    // Which slots are empty is random, so they are sifted out with no branch, some at a time.
+    std::array<Slot, 128> full;
+    for (size_t first = 0; first < slots.size(); first += full.size()) {
+      size_t count = 0;
+      for (size_t i = first; i < std::min(first + full.size(), slots.size()); ++i) {
+        full[count] = slots[i];
+        count += slots[i].empty() ? 0 : 1;
+      }
+      for (size_t i = 0; i < count; ++i) PrefetchEntry(full[i]);
+      for (size_t i = 0; i < count; ++i) visit(KeyIn(full[i]), RecordIn(full[i]));
     }
   }
   size_t size() const { return size_; }
@@ -82,7 +90,6 @@ class RowTable {
   uint32_t Allocate(size_t words);
   Slots InOrderOfTag(uint64_t stir) const;
   void Refill(Slots in_order);
-  void KeepEndEmpty();
 
   // Probing runs past the last home rather than wrap. The last few slots are always empty.
   Slots slots_;
