@@ -28,6 +28,8 @@ class EventSink {
   virtual ~EventSink() = default;
 
   virtual absl::Status Apply(size_t monitor, const EventBatch& batch) = 0;
+  // The events of the last batch that were too many for their id, where the sink can tell.
+  virtual std::span<const Reject> excess() const { return {}; }
   // These two come before the events that follow the gap. `loss.from` is kNever when no event of
   // the stream was ever read.
   virtual absl::Status NoteLoss(size_t monitor, Loss loss) = 0;

@@ -38,7 +38,8 @@ absl::StatusOr<std::unique_ptr<Keeper>> Keeper::Open(std::vector<MonitorSettings
 }
 
 absl::Status Keeper::Apply(size_t monitor, const EventBatch& batch) {
-  return engine_->Apply(monitor, batch, {.wall = WallTime()});
+  excess_.clear();
+  return engine_->Apply(monitor, batch, {.wall = WallTime(), .excess = &excess_});
 }
 
 absl::Status Keeper::NoteLoss(size_t monitor, Loss loss) {

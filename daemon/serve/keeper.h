@@ -17,6 +17,7 @@ class Keeper : public EventSink {
                                                       std::unique_ptr<Store> store);
 
   absl::Status Apply(size_t monitor, const EventBatch& batch) override;
+  std::span<const Reject> excess() const override { return excess_; }
   absl::Status NoteLoss(size_t monitor, Loss loss) override;
   absl::Status NoteTrimmed(size_t monitor, const Trimmed& trimmed) override;
 
@@ -30,6 +31,7 @@ class Keeper : public EventSink {
   std::unique_ptr<Store> store_;
   std::unique_ptr<Engine> engine_;
   Bookmarks bookmarks_;
+  std::vector<Reject> excess_;
   Tick saved_at_ = TickNow();
   std::string saved_bookmarks_;
 };

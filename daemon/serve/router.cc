@@ -14,7 +14,10 @@ constexpr size_t kTextPerBatch = 1 << 20;
 
 Router::Router(const Streams& streams, const std::set<std::string>& topics, Bookmarks& bookmarks,
                DeadLetters* dead_letters, EventSink& sink)
-    : dead_letters_(dead_letters), sink_(sink), batches_(streams.settings->monitors.size()) {
+    : settings_(*streams.settings),
+      dead_letters_(dead_letters),
+      sink_(sink),
+      batches_(streams.settings->monitors.size()) {
   std::map<TopicPartition, Route> routes;
   for (const Stream& stream : streams.all) {
     if (!topics.contains(stream.key.topic)) continue;
@@ -112,7 +115,15 @@ absl::Status Router::Flush() {
 
 void Router::Apply(size_t monitor) {
   EventBatch& batch = batches_[monitor];
-  if (batch.size() > 0 && sink_status_.ok()) sink_status_ = sink_.Apply(monitor, batch);
+  if (batch.size() > 0 && sink_status_.ok()) {
+    sink_status_ = sink_.Apply(monitor, batch);
+    // Their records are gone by now, so the letters only point to them.
+    for (const Reject& reject : sink_.excess()) {
+      if (dead_letters_ == nullptr) break;
+      dead_letters_->Send({.origin = reject.origin}, settings_.monitors[monitor].name,
+                          reject.reason, reject.detail);
+    }
+  }
   batch.Clear();
 }
 

@@ -47,6 +47,7 @@ class Router : public RecordHandler {
                       RejectReason reason, std::string_view detail);
   void Apply(size_t monitor);
 
+  const Settings& settings_;
   DeadLetters* dead_letters_;
   EventSink& sink_;
   std::vector<Route> routes_;        // In the order of `positions()`.

@@ -227,6 +227,17 @@ def test_a_record_too_large_for_a_dead_letter_is_pointed_to(kafka, pipeline, ser
     assert not letter.value() and dict(letter.headers())["hindsight.offset"] == b"0"
 
 
+def test_one_label_too_many_for_an_id_gets_a_dead_letter(kafka, pipeline, serve):
+    dead = kafka.create_topic("dead")
+    labels = [{"id": "x", "ts": days_ago(1) + 1000 * n, "label": 1} for n in range(300)]
+    kafka.send(pipeline.topics["labels"], labels)
+    daemon = serve({**pipeline.config, "kafka": {"dead_letter_topic": dead}})
+    counts = daemon.report()["monitors"][0]["labels"]
+    assert " offset " in counts["rejected_examples"][0]["where"]
+    letters = kafka.read(dead, counts["rejected"])
+    assert {dict(each.headers())["hindsight.reason"] for each in letters} == {b"too_many_for_id"}
+
+
 def test_a_missing_dead_letter_topic_does_not_stop_the_stream(kafka, pipeline, serve):
     kafka.send(pipeline.topics["predictions"], [b"bad", *pipeline.make(10)[0]])
     daemon = serve({**pipeline.config, "kafka": {"dead_letter_topic": "absent"}})
