@@ -460,7 +460,7 @@ tests:
         eval_time: 2h
         exp_samples: []
 
-  - name: HindsightShardDown fires once when no instance hears from a shard
+  - name: HindsightShardDown fires when no instance hears from a shard
     interval: 5m
     input_series:
       - series: 'hindsight_shard_up{shard="3", instance="a"}'
