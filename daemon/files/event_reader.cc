@@ -108,7 +108,14 @@ absl::StatusOr<bool> EventReader::ReadRows(EventBatch& batch) {
   return batch.size() > 0;
 }
 
-absl::StatusOr<bool> EventReader::TakeJson(JsonChunk& chunk) {
+// A parser keeps room for the largest record it has met, so only one parser meets the large ones.
+absl::Status EventReader::DecodeLarge(const FileRecord& record, EventBatch& batch) {
+  chunk_->RejectTimesAfter(last_time_);
+  chunk_->Add(record);
+  return chunk_->Decode(batch);
+}
+
+absl::StatusOr<bool> EventReader::TakeJson(JsonChunk& chunk, EventBatch& batch) {
   chunk.RejectTimesAfter(last_time_);
   for (FileRecord record; !chunk.full();) {
     ASSIGN_OR_RETURN(const bool more, records_->Next(record));
@@ -117,6 +124,11 @@ absl::StatusOr<bool> EventReader::TakeJson(JsonChunk& chunk) {
       absl::Status error = text_->EncodingError(record.line);
       if (chunk.ComparesForeignText(record.text)) return error;
       if (std::exchange(all_utf8_, false)) warnings_.emplace_back(error.message());
+    }
+    if (record.text.size() > kBytesPerBatch) {
+      RETURN_IF_ERROR(chunk.Decode(batch));
+      RETURN_IF_ERROR(DecodeLarge(record, batch));
+      return true;
     }
     chunk.Add(record);
   }
@@ -129,7 +141,7 @@ absl::StatusOr<bool> EventReader::Take(std::optional<JsonChunk>& chunk, EventBat
   if (!chunk) {
     ASSIGN_OR_RETURN(chunk, JsonChunk::Make(monitor_, file_));
   }
-  return TakeJson(*chunk);
+  return TakeJson(*chunk, batch);
 }
 
 absl::StatusOr<bool> EventReader::Read(EventBatch& batch) {

@@ -49,7 +49,8 @@ class EventReader {
 
   absl::Status OpenTable();
   absl::Status CheckColumns(const CsvDecoder& decoder);
-  absl::StatusOr<bool> TakeJson(JsonChunk& chunk);
+  absl::StatusOr<bool> TakeJson(JsonChunk& chunk, EventBatch& batch);
+  absl::Status DecodeLarge(const FileRecord& record, EventBatch& batch);
   absl::StatusOr<bool> ReadRows(EventBatch& batch);
   absl::Status DecodeRow(CsvDecoder& decoder, CsvRow cells, const Origin& origin,
                          EventBatch& batch);

@@ -238,6 +238,20 @@ def test_json_within_a_cell_leaves_a_table_a_table(report):
     assert view_of(report(HEAD + '1,2026-01-01,0.9,1,"\n[{""a"": 1}]"\n'))["tp"] == 1
 
 
+def test_records_count_in_the_files_order_though_several_threads_decode(run, report):
+    def line(n, score):
+        padding = "x" * (300_000 if n % 9000 == 4321 and score == 0.9 else 0)
+        return json.dumps({"id": n, "ts": "2026-03-02", "score": score, "label": 1, "p": padding})
+
+    # The first of two repeats stands. Each is repeated at once, and again a batch or so later.
+    pairs = ([(n, 0.9), (n, 0.1), (max(n - 500, 0), 0.1)] for n in range(20_000))
+    lines = [line(n, score) for some in pairs for n, score in some]
+    lines[45_001] = lines[50_002] = "oops"
+    view = view_of(report("\n".join(lines)))
+    assert (view["tp"], view["fn"]) == (20_000, 0)
+    assert "data:45002: malformed" in run("\n".join(lines), "--format", "csv").stderr
+
+
 def test_a_damaged_first_line_is_one_reject(report):
     assert report("oops\n" + LINES)["predictions"]["rejected"] == 1
 
