@@ -36,7 +36,7 @@ std::optional<Time> TimeFromCount(double count, TimeUnit unit);
 // Whether this number, as Excel's count of days, falls in the years 2000 to 2050.
 bool LooksLikeExcelDays(std::string_view text);
 
-// 20260314, which is also a count of seconds.
+// 20260314, 202603140930 or 20260314093000, each of which is also a count since 1970.
 std::optional<Time> ReadCompactDate(std::string_view text);
 
 // The order of day and month that this date cannot be read without, if there is one.

@@ -198,9 +198,9 @@ bool LooksLikeExcelDays(std::string_view text) {
 
 std::optional<Time> ReadCompactDate(std::string_view text) {
   text = Trim(text);
-  if (text.size() != 8 || !(text.starts_with("19") || text.starts_with("20"))) return std::nullopt;
-  return ParseIsoTime(
-      fmt::format("{}-{}-{}", text.substr(0, 4), text.substr(4, 2), text.substr(6)));
+  if (text.size() != 8 && text.size() != 12 && text.size() != 14) return std::nullopt;
+  if (!text.starts_with("19") && !text.starts_with("20")) return std::nullopt;
+  return ParseIsoTime(fmt::format("{}T{:0<6}", text.substr(0, 8), text.substr(8)));
 }
 
 DateOrder DateOrderShownBy(std::string_view text) {

@@ -60,8 +60,11 @@ TEST(CsvTest, SerialDaysAndCompactDatesAreNotTakenForSecondsIn1970) {
   EXPECT_THAT(CsvDecoding({"id", "ts", "score"}).Send({"a", "46095.5", "1"}),
               HasSubstr("time_unit"));
   CsvDecoding dates({"id", "ts", "score"});
-  ASSERT_EQ(dates.Send({"a", "20260314", "1"}), "");
-  EXPECT_EQ(dates.batch.predictions[0].time, ParseTime("2026-03-14"));
+  for (const char* time : {"20260314", "202603140930", "20260314093005"})
+    ASSERT_EQ(dates.Send({"a", time, "1"}), "");
+  EXPECT_THAT(dates.Each([](const Prediction& p) { return p.time; }),
+              ElementsAre(ParseTime("2026-03-14"), ParseTime("2026-03-14 09:30"),
+                          ParseTime("2026-03-14 09:30:05")));
 
   CsvDecoding seconds({"id", "ts", "score"});
   for (const char* time : {"60", "46095", "20260314"})
