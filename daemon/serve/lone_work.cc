@@ -12,6 +12,7 @@ namespace hindsight {
 namespace {
 
 constexpr Duration kTellProgressEvery = 10 * kSecond;
+constexpr Duration kPublishWithin{1100};  // Clocks tick each second unless reading falls behind.
 
 // Opening a state to write changes its files, so a config that it refuses must not get that far.
 // Any other trouble is left for that opening to name.
@@ -72,8 +73,10 @@ absl::StatusOr<std::unique_ptr<SourceReader>> LoneWork::OpenReader(
 absl::Status LoneWork::Step() {
   RETURN_IF_ERROR(reader_->Read());
   const bool ticked = AdvanceClocks();
-  if (keeper_->SaveDue(station_.budget)) RETURN_IF_ERROR(Save());
-  return ticked || Since(published_at_) > 2 * kSecond ? Publish() : absl::OkStatus();
+  // Reading pauses for a save, so what was read is shown first.
+  const bool saves = keeper_->SaveDue(station_.budget);
+  if (ticked || saves || Since(published_at_) > kPublishWithin) RETURN_IF_ERROR(Publish());
+  return saves ? Save() : absl::OkStatus();
 }
 
 // Says whether any moved.

@@ -9,7 +9,7 @@
 namespace hindsight {
 namespace {
 
-constexpr double kFreshShare = 0.05;
+constexpr double kFreshShare = 0.1;
 constexpr double kRestShare = 0.02;
 
 bool SameMonitors(const Snapshot& a, const Snapshot& b) {

@@ -91,6 +91,11 @@ void PaneBook::Rename(const std::function<std::optional<Series>(Series)>& rename
 }
 
 void PaneBook::Settle() {
+  copied_ = true;
+  SettleChanges();
+}
+
+void PaneBook::SettleChanges() {
   for (auto& [series, panes] : series_) {
     for (Pane& pane : panes) {
       if (std::exchange(pane.settled, true)) continue;
@@ -114,7 +119,7 @@ size_t PaneBook::WritePiece(Pane& pane, const Tally& tally, std::vector<Change>&
 }
 
 absl::Status PaneBook::Save(const SavedValues& saved, std::vector<Change>& changes) {
-  Settle();
+  SettleChanges();
   std::vector<Pane*> wanting;
   for (auto& [series, panes] : series_) {
     for (Pane& pane : panes) {

@@ -71,10 +71,12 @@ class PaneBook {
   // Merges each series into the one that `rename` gives, or drops it.
   void Rename(const std::function<std::optional<Series>(Series)>& rename);
 
-  void Settle();
+  void Settle();  // Call before copying the book.
   // Turns the changes into pieces, adding what to write and delete to `changes`.
   absl::Status Save(const SavedValues& saved, std::vector<Change>& changes);
-  size_t unsaved_bytes() const { return unsaved_bytes_; }
+  // Twice the changes once the book is being copied: a report may hold the last lot after they are
+  // saved, while the next gathers.
+  size_t unsaved_bytes() const { return (copied_ ? 2 : 1) * unsaved_bytes_; }
 
   std::vector<Series> series() const;
   std::span<const Pane> PanesIn(const Series& series, Span span) const;
@@ -87,6 +89,7 @@ class PaneBook {
  private:
   static Pane& PaneAt(std::vector<Pane>& panes, Time start);
   static Tally& Writable(Pane& pane);
+  void SettleChanges();
   void Recount(Pane& pane);
   void Absorb(Pane& into, Pane from);
   std::string PieceName(uint64_t piece) const;
@@ -97,6 +100,7 @@ class PaneBook {
   uint64_t next_piece_ = 0;
   std::vector<uint64_t> dropped_pieces_;
   size_t unsaved_bytes_ = 0;
+  bool copied_ = false;
 };
 
 }  // namespace hindsight
