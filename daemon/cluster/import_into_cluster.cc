@@ -33,7 +33,8 @@ absl::StatusOr<Snapshot> StateToImportInto(const ClusterVisit& visit, const Sett
         "the cluster is stopped or behind. Nothing was imported: start it, wait until it is ready, "
         "and try again");
   }
-  return MergeMirror(*visit.mirror, *charter, has_run ? began : kNever);
+  return MergeMirror(*visit.mirror, *charter, has_run ? began : kNever,
+                     std::make_shared<PaneSumCache>(0));
 }
 
 void NoteEnd(const MonitorImport& import, const MonitorSettings& monitor, size_t place,

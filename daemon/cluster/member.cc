@@ -51,6 +51,7 @@ absl::StatusOr<std::unique_ptr<Member>> Member::Join(std::shared_ptr<const Setti
   RETURN_IF_ERROR(member->terms().Admit(*settings));
   RETURN_IF_ERROR(Bind(identity, *own, member->terms(), *settings));
 
+  member->sums_ = std::make_shared<PaneSumCache>(budget.reports / 2);
   MemoryBudget for_shards = budget;
   for_shards.kafka_buffers -= budget.kafka_buffers / 4;
   ASSIGN_OR_RETURN(member->mirror_, Mirror::Open(settings, folder, budget.kafka_buffers / 4));
@@ -87,7 +88,7 @@ absl::StatusOr<std::optional<Snapshot>> Member::TakeSnapshot() {
     const std::optional<ShardStatus>& status = mirror_->status(shard);
     if (!status || status->charter_offset > charter->next_offset) return std::nullopt;
   }
-  ASSIGN_OR_RETURN(Snapshot snapshot, MergeMirror(*mirror_, *charter, health_.clock));
+  ASSIGN_OR_RETURN(Snapshot snapshot, MergeMirror(*mirror_, *charter, health_.clock, sums_));
   if (snapshot.as_of > health_.clock) return std::nullopt;
   return snapshot;
 }

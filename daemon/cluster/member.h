@@ -7,6 +7,7 @@
 #include "daemon/cluster/crew.h"
 #include "daemon/cluster/mirror.h"
 #include "daemon/kafka/membership.h"
+#include "lib/engine/pane_sum_cache.h"
 
 namespace hindsight {
 
@@ -31,6 +32,7 @@ class Member {
   std::unique_ptr<Mirror> mirror_;
   std::unique_ptr<Membership> membership_;
   std::optional<Crew> crew_;
+  std::shared_ptr<PaneSumCache> sums_;
   Health health_;
   TroubleLog trouble_{"", "in touch with the cluster again"};
   Tick troubled_at_;

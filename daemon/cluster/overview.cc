@@ -51,7 +51,8 @@ bool AllUp(const Health& health) {
   return std::ranges::all_of(health.shards, &std::string::empty, &ShardHealth::trouble);
 }
 
-absl::StatusOr<Snapshot> MergeMirror(Mirror& mirror, const Charter& charter, Time as_of) {
+absl::StatusOr<Snapshot> MergeMirror(Mirror& mirror, const Charter& charter, Time as_of,
+                                     const std::shared_ptr<PaneSumCache>& cache) {
   Snapshot merged{as_of};
   std::vector<std::vector<std::shared_ptr<const MonitorSnapshot>>> by_monitor;
   for (size_t shard = 0; shard < charter.terms.shards; ++shard) {
@@ -62,7 +63,7 @@ absl::StatusOr<Snapshot> MergeMirror(Mirror& mirror, const Charter& charter, Tim
   }
   for (auto& shards : by_monitor) {
     const PlacedNames placed = GrantedNames(charter, shards.front()->settings());
-    merged.monitors.push_back(MergeShards(std::move(shards), placed));
+    merged.monitors.push_back(MergeShards(std::move(shards), placed, cache));
   }
   return merged;
 }

@@ -6,6 +6,7 @@
 #include "daemon/cluster/charter.h"
 #include "daemon/cluster/mirror.h"
 #include "daemon/serve/health.h"
+#include "lib/engine/pane_sum_cache.h"
 
 namespace hindsight {
 
@@ -16,6 +17,7 @@ bool AllUp(const Health& health);
 
 // Every shard's tallies as of one time, merged. Its own `as_of` is later where a shard has already
 // moved its panes past that time; then windows cannot be read from it.
-absl::StatusOr<Snapshot> MergeMirror(Mirror& mirror, const Charter& charter, Time as_of);
+absl::StatusOr<Snapshot> MergeMirror(Mirror& mirror, const Charter& charter, Time as_of,
+                                     const std::shared_ptr<PaneSumCache>& cache);
 
 }  // namespace hindsight

@@ -96,7 +96,7 @@ absl::Status Shard::Step() {
   return Commit(full || CheckpointDue());
 }
 
-absl::Status Shard::Close() { return unsaved_ ? Commit(true) : absl::OkStatus(); }
+absl::Status Shard::Close() { return Commit(unsaved_); }
 
 absl::Status Shard::ReadEvents(Duration wait) {
   return events_->Poll(wait, [this](const Message& record) {

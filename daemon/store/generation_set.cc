@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/store/keys.h"
+#include "daemon/store/store_numbers.h"
 
 namespace hindsight {
 namespace {
@@ -16,13 +17,13 @@ constexpr size_t kManyGenerations = 32;
 
 GenerationSet::GenerationSet(std::shared_ptr<Database> database, uint16_t shard)
     : database_(std::move(database)), shard_(shard) {
-  ++database_->gauges().stores;
+  database_->gauges().stores += HoldsRows(shard_);
 }
 
 GenerationSet::~GenerationSet() {
   catalog_.generations.clear();
   UpdateGauges();
-  --database_->gauges().stores;
+  database_->gauges().stores -= HoldsRows(shard_);
 }
 
 absl::Status GenerationSet::Load() {
@@ -114,7 +115,8 @@ absl::Status GenerationSet::DeleteUnlisted() {
 
 absl::Status GenerationSet::FitFilters() {
   const std::vector<Generation>& generations = catalog_.generations;
-  const uint64_t share = database_->options().filters / database_->gauges().stores;
+  const uint64_t share =
+      database_->options().filters / std::max<int64_t>(1, database_->gauges().stores);
   const std::vector<int> folds = PlanFolds(generations, share);
   // A filter is unfolded only with room to spare, or each small generation would reload it.
   const std::vector<int> most_folds = PlanFolds(generations, share / 4 * 3);

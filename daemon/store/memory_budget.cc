@@ -12,7 +12,8 @@ namespace {
 constexpr double kKiB = 1024;
 constexpr double kMiB = 1024 * kKiB;
 
-constexpr double kProgram = 40 * kMiB;       // Code, stacks, batches and the buffers of merges.
+constexpr double kProgram = 40 * kMiB;  // Code, stacks, batches and the buffers of merges.
+constexpr double kShard = 6 * kMiB;     // Its Kafka clients and batches. One instance may hold all.
 constexpr double kLeastShared = 12 * kMiB;   // To divide, however small the monitors.
 constexpr double kMostUnsaved = 512 * kMiB;  // More would only lengthen a checkpoint's pause.
 constexpr double kMostKafka = 128 * kMiB;
@@ -47,7 +48,9 @@ absl::StatusOr<MemoryBudget> DivideMemory(const Settings& settings, EventSource 
     needs.report = std::max(needs.report, own.report);
   }
   const auto memory = static_cast<double>(settings.memory);
-  const double shared = memory - kProgram - needs.panes - needs.report;
+  const bool sharded = settings.cluster && source == EventSource::kKafka;
+  const double shards = sharded ? static_cast<double>(settings.kafka.shards) * kShard : 0;
+  const double shared = memory - kProgram - shards - needs.panes - needs.report;
   if (shared < kLeastShared) {
     return absl::InvalidArgumentError(fmt::format(
         "memory: {:.0f}MiB cannot hold the newest panes and one model's report. Set `memory` to "

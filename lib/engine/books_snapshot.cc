@@ -113,7 +113,7 @@ class BooksSnapshot : public MonitorSnapshot {
     for (Series& one : claiming) one.detail = 1;
     const bool any_claims =
         std::ranges::any_of(claiming, [&](const Series& one) { return HasRows(one, span); });
-    if (selection.model != kActingName || !any_claims)
+    if (selection.model != kActingName || !(any_claims || selection.never_of_all))
       claiming.insert(claiming.end(), all.begin(), all.end());
     return claiming;
   }

@@ -11,6 +11,8 @@ namespace {
 
 // Panes are summed across shards this much time at once, which bounds a reader's memory.
 constexpr Duration kMergeStretch = 16 * kDay;
+// Within this of the latest, a day at once, so that windows which overlap ask for the same sums.
+constexpr Duration kSummedByDay = 192 * kDay;
 
 void AddCounts(StreamCounts& sum, const StreamCounts& part) {
   sum.read += part.read;
@@ -29,6 +31,22 @@ void AddCounts(StreamCounts& sum, const StreamCounts& part) {
   sum.latest = std::max(sum.latest, part.latest);
 }
 
+// Each shard dates a change by its own latest prediction, and leaves out one that none of its rows
+// was read under. A key may have changed several times, so they are matched from the latest back.
+void AddChanges(std::vector<ConfigChange>& sum, const std::vector<ConfigChange>& part) {
+  std::vector<ConfigChange> unmatched = part;
+  for (auto known = sum.rbegin(); known != sum.rend(); ++known) {
+    const auto same =
+        std::find_if(unmatched.rbegin(), unmatched.rend(), [&](const ConfigChange& change) {
+          return change.key == known->key && change.was == known->was;
+        });
+    if (same == unmatched.rend()) continue;
+    known->complete_from = std::max(known->complete_from, same->complete_from);
+    unmatched.erase(std::next(same).base());
+  }
+  sum.insert(sum.end(), unmatched.begin(), unmatched.end());
+}
+
 // All but the sides and what is counted by them. Every shard is told of every loss and change.
 void AddLedger(Ledger& sum, const Ledger& part) {
   AddCounts(sum.predictions, part.predictions);
@@ -39,22 +57,29 @@ void AddLedger(Ledger& sum, const Ledger& part) {
                        std::max(sum.sources[id].latest, part.sources[id].latest)};
   }
   if (part.losses.size() > sum.losses.size()) sum.losses = part.losses;
-  for (const ConfigChange& change : part.changes) {
-    const auto known = std::ranges::find(sum.changes, change.key, &ConfigChange::key);
-    if (known == sum.changes.end()) {
-      sum.changes.push_back(change);
-    } else {
-      known->complete_from = std::max(known->complete_from, change.complete_from);
-    }
-  }
+  AddChanges(sum.changes, part.changes);
   sum.labels_trimmed_to = std::max(sum.labels_trimmed_to, part.labels_trimmed_to);
   sum.expired_before = std::max(sum.expired_before, part.expired_before);
+}
+
+void VisitActing(Span pane, const Tally& tally, const MonitorSnapshot::Visitor& visit) {
+  const auto strata = tally.sums.entries();
+  const auto shadows = std::ranges::count(
+      strata, Role::kShadow,
+      [](const StratumSums::Entry& entry) { return Stratum::Of(entry.column).role; });
+  if (shadows == std::ssize(strata)) return;
+  if (shadows == 0) return visit(pane, tally);
+  Tally acting = tally;
+  acting.MapStrata(
+      [](Stratum s) { return s.role == Role::kShadow ? std::nullopt : std::optional(s); });
+  visit(pane, acting);
 }
 
 class MergedSnapshot : public MonitorSnapshot {
  public:
   MergedSnapshot(std::vector<std::shared_ptr<const MonitorSnapshot>> snapshots,
-                 const PlacedNames& placed) {
+                 const PlacedNames& placed, std::shared_ptr<PaneSumCache> cache)
+      : cache_(std::move(cache)), number_(cache_->NumberSnapshot()) {
     for (auto& snapshot : snapshots) {
       AddLedger(ledger_, snapshot->ledger());
       NoteNames(shards_.emplace_back(Shard{std::move(snapshot)}), placed);
@@ -78,17 +103,16 @@ class MergedSnapshot : public MonitorSnapshot {
   }
 
   absl::Status Visit(const Selection& selection, Span span, const Visitor& visit) const override {
+    if (selection.model == kActingName && selection.part == Selection::Part::kFeatures)
+      return VisitActingFeatures(selection, span, visit);
     if (selection.model != kActingName || selection.part != Selection::Part::kScores)
       return VisitSums(selection, span, visit);
     // Shadow rows go only once the shards are summed, as they help to set a sketch's level.
     Selection own = selection;
     for (const auto& [name, model] : models_) {
       own.model = name;
-      RETURN_IF_ERROR(VisitSums(own, span, [&](Span pane, Tally& tally) {
-        tally.MapStrata(
-            [](Stratum s) { return s.role == Role::kShadow ? std::nullopt : std::optional(s); });
-        if (!tally.sums.entries().empty()) visit(pane, tally);
-      }));
+      RETURN_IF_ERROR(VisitSums(
+          own, span, [&](Span pane, const Tally& tally) { VisitActing(pane, tally, visit); }));
     }
     return absl::OkStatus();
   }
@@ -150,7 +174,7 @@ class MergedSnapshot : public MonitorSnapshot {
     }
   }
 
-  using Panes = std::map<Time, std::pair<Span, Tally>>;
+  using Panes = PaneSumCache::Panes;
 
   absl::Status AddShard(const Shard& shard, Selection selection, Span span, Panes& panes) const {
     const auto models = shard.models.find(selection.model);
@@ -177,23 +201,44 @@ class MergedSnapshot : public MonitorSnapshot {
     return absl::OkStatus();
   }
 
-  absl::Status VisitSums(const Selection& selection, Span span,
-                         const std::function<void(Span, Tally&)>& visit) const {
-    for (Time from = span.from; from < span.to && from <= ledger_.predictions.latest;) {
-      const Time to =
-          std::min(span.to, std::max(from, ledger_.predictions.earliest) + kMergeStretch);
-      Panes panes;
-      for (const Shard& shard : shards_)
-        RETURN_IF_ERROR(AddShard(shard, selection, {from, to}, panes));
-      for (auto& [start, pane] : panes) {
-        pane.second.Settle();
-        visit(pane.first, pane.second);
-      }
+  // Whether any prediction claims to act is a question of every shard and the whole span.
+  absl::Status VisitActingFeatures(const Selection& selection, Span span,
+                                   const Visitor& visit) const {
+    Selection claiming = selection;
+    claiming.never_of_all = true;
+    bool found = false;
+    RETURN_IF_ERROR(VisitSums(claiming, span, [&](Span pane, const Tally& tally) {
+      found = true;
+      visit(pane, tally);
+    }));
+    return found ? absl::OkStatus() : VisitSums(selection, span, visit);
+  }
+
+  absl::StatusOr<std::shared_ptr<const Panes>> Sum(const Selection& selection, Span span) const {
+    PaneSumCache::Key key{number_, selection, span};
+    if (auto known = cache_->Find(key)) return known;
+    const auto panes = std::make_shared<Panes>();
+    for (const Shard& shard : shards_) RETURN_IF_ERROR(AddShard(shard, selection, span, *panes));
+    for (auto& [start, pane] : *panes) pane.second.Settle();
+    cache_->Keep(std::move(key), panes);
+    return panes;
+  }
+
+  absl::Status VisitSums(const Selection& selection, Span span, const Visitor& visit) const {
+    const StreamCounts& rows = ledger_.predictions;
+    for (Time from = span.from; from < span.to && from <= rows.latest;) {
+      const Time first = std::max(from, rows.earliest);
+      const Duration stretch = first < rows.latest - kSummedByDay ? kMergeStretch : kDay;
+      const Time to = std::min(span.to, Floor(first, stretch) + stretch);
+      ASSIGN_OR_RETURN(const auto panes, Sum(selection, {from, to}));
+      for (const auto& [start, pane] : *panes) visit(pane.first, pane.second);
       from = to;
     }
     return absl::OkStatus();
   }
 
+  std::shared_ptr<PaneSumCache> cache_;
+  uint64_t number_;
   std::vector<Shard> shards_;
   Ledger ledger_;
   std::map<std::string, ModelSeen> models_;
@@ -204,8 +249,9 @@ class MergedSnapshot : public MonitorSnapshot {
 }  // namespace
 
 std::shared_ptr<const MonitorSnapshot> MergeShards(
-    std::vector<std::shared_ptr<const MonitorSnapshot>> shards, const PlacedNames& placed) {
-  return std::make_shared<MergedSnapshot>(std::move(shards), placed);
+    std::vector<std::shared_ptr<const MonitorSnapshot>> shards, const PlacedNames& placed,
+    std::shared_ptr<PaneSumCache> cache) {
+  return std::make_shared<MergedSnapshot>(std::move(shards), placed, std::move(cache));
 }
 
 }  // namespace hindsight

@@ -40,7 +40,8 @@ struct Selection {
   std::optional<SliceValue> slice;  // Scores only.
   size_t class_index = 0;           // Multiclass scores: this class against the rest.
   Part part = Part::kScores;
-  std::string partner;  // kPair: the second model, in the order that `pairs()` gives.
+  std::string partner;        // kPair: the second model, in the order that `pairs()` gives.
+  bool never_of_all = false;  // The features of `(acting)`: none, rather than those of all.
 };
 
 struct ModelSeen {

@@ -116,6 +116,28 @@ def test_shards_delete_the_events_they_have_counted_and_need_no_disk(
     assert sum(by_shard(only, "hindsight_shard_restored_rows").values()) >= 1000
 
 
+def test_a_new_champions_drift_leaves_out_the_old_models_rows(cluster, pipeline, hindsight):
+    pipeline.monitor |= {
+        "champion": "v2",
+        "windows": ["30d"],
+        "features": {"country": "categorical"},
+    }
+    pipeline.monitor["reference"] = {"from": days_ago(45), "to": days_ago(35)}
+    for model, count, ages in [("v1", 3000, (45, 5)), ("v2", 2, (2, 1))]:
+        pipeline.send(
+            "predictions", [event | {"model": model} for event in pipeline.make(count, *ages)[0]]
+        )
+    report = cluster.start(1)[0].report()
+    replayed = hindsight.replay(
+        pipeline.monitor, pipeline.sent["predictions"], (), "--as-of", report["as_of"]
+    )
+    drift = report["monitors"][0]["drift"]
+    assert drift == replayed["monitors"][0]["drift"]
+    assert [d["rows"] for d in drift if (d["model"], d["feature"]) == ("(acting)", "country")] == [
+        2
+    ]
+
+
 def test_caps_pick_the_same_values_everywhere(cluster, pipeline):
     pipeline.monitor["caps"] = {"slice_values": 10, "models": 3}
 

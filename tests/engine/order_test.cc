@@ -139,6 +139,23 @@ TEST(EngineOrderTest, ShardsMergeIntoWhatOneEngineShows) {
                 Rows(*single, {"c", SliceValue{"country", "FR"}}));
 }
 
+TEST(EngineOrderTest, ShardsMergeEachChangeOfAKey) {
+  const auto changed_twice = [](Duration lag) {
+    MonitorSettings settings = PlainMonitor();
+    EngineDriver driver(settings);
+    for (const int day : {1, 2}) {
+      driver.Feed({Scored{std::to_string(day), kStart + day * kDay + lag}});
+      settings.threshold = day / 10.0;
+      Must(driver.Reconfigure(settings));
+    }
+    return driver.At(kStart + 3 * kDay);
+  };
+  const auto latest = changed_twice(kHour);
+  ASSERT_EQ(latest->ledger().changes.size(), 2);
+  const auto merged = MergeShards({changed_twice({}), latest, changed_twice(kMinute)}, {});
+  EXPECT_EQ(ToBytes(merged->ledger().changes), ToBytes(latest->ledger().changes));
+}
+
 TEST(EngineOrderTest, ASnapshotNeverChanges) {
   std::mt19937_64 random(7);
   const std::vector<AnyEvent> events = RandomEvents(random);
