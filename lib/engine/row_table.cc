@@ -73,7 +73,7 @@ void RowTable::Put(const RowKey& key, std::string_view record) {
   }
   if (4 * size_ > size_t{3} << home_bits_) {
     ++home_bits_;
-    Refill(std::move(slots_));
+    Refill(std::exchange(slots_, {}));
   }
 }
 
@@ -96,7 +96,7 @@ RowTable::Slots RowTable::InOrderOfTag(uint64_t stir) const {
   return sorted;
 }
 
-void RowTable::Refill(Slots in_order) {
+void RowTable::Refill(const Slots& in_order) {
   slots_ = Slots((size_t{1} << home_bits_) + kSpareSlots);
   size_t next = 0;
   // With no branch on emptiness, which is random: an empty slot is copied onto an empty one.

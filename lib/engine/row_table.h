@@ -89,7 +89,7 @@ class RowTable {
   Place Find(const RowKey& key) const;
   uint32_t Allocate(size_t words);
   Slots InOrderOfTag(uint64_t stir) const;
-  void Refill(Slots in_order);
+  void Refill(const Slots& in_order);
 
   // Probing runs past the last home rather than wrap. The last few slots are always empty.
   Slots slots_;

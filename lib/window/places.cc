@@ -10,33 +10,19 @@ namespace hindsight {
 Places::Places()
     : other_{kOther, std::string(kOtherName)}, missing_{kMissing, std::string(kMissingName)} {}
 
-Places::Claimed Places::Claim(std::string_view value, uint64_t hash, Time time,
-                              const Limit& limit) {
-  Claimed claimed;
-  Place* place = &other_;
-  if (value.empty()) {
-    place = &missing_;
-  } else if (const auto found = named_.find(hash); found != named_.end()) {
-    place = &found->second;
+Places::Place& Places::Admit(std::string_view value, uint64_t hash, Time time, const Limit& limit,
+                             Claimed& claimed) {
+  if (limit.granted != nullptr) {
+    if (!limit.granted->named_.contains(hash)) return other_;
+    claimed.evicted = EvictUngranted(*limit.granted);
   } else {
-    const bool granted = limit.granted != nullptr && limit.granted->named_.contains(hash);
-    if (granted) {
-      claimed.evicted = EvictUngranted(*limit.granted);
-    } else if (limit.granted == nullptr && named_.size() >= limit.cap &&
-               time >= limit.stale_before) {
+    if (named_.size() >= limit.cap && time >= limit.stale_before)
       claimed.evicted = EvictStale(limit.stale_before);
-    }
-    if (limit.granted == nullptr ? named_.size() < limit.cap : granted) {
-      place = &(named_[hash] = {next_id_++, DisplayName(value)});
-      live_.insert(place->id);
-      none_stale_before_ = std::min(none_stale_before_, time);
-    }
+    if (named_.size() >= limit.cap) return other_;
   }
-  claimed.id = place->id;
-  claimed.earlier = time < place->first;
-  place->first = std::min(place->first, time);
-  place->last = std::max(place->last, time);
-  return claimed;
+  live_.insert(next_id_);
+  none_stale_before_ = std::min(none_stale_before_, time);
+  return named_[hash] = {next_id_++, DisplayName(value)};
 }
 
 std::optional<uint32_t> Places::EvictStale(Time stale_before) {

@@ -49,7 +49,20 @@ class Places {
   Places();
 
   // Notes a prediction at `time`. `hash` is the StableHash of `value`; empty is `(missing)`.
-  Claimed Claim(std::string_view value, uint64_t hash, Time time, const Limit& limit);
+  [[gnu::always_inline]] Claimed Claim(std::string_view value, uint64_t hash, Time time,
+                                       const Limit& limit) {
+    Claimed claimed;
+    Place* place = &missing_;
+    if (!value.empty()) {
+      const auto found = named_.find(hash);
+      place = found != named_.end() ? &found->second : &Admit(value, hash, time, limit, claimed);
+    }
+    claimed.id = place->id;
+    claimed.earlier = time < place->first;
+    if (claimed.earlier) place->first = time;
+    if (time > place->last) place->last = time;
+    return claimed;
+  }
 
   // Where the rows that were given `id` are counted now.
   uint32_t Resolve(uint32_t id) const { return evicted_any_ && !live_.contains(id) ? kOther : id; }
@@ -67,6 +80,8 @@ class Places {
   }
 
  private:
+  Place& Admit(std::string_view value, uint64_t hash, Time time, const Limit& limit,
+               Claimed& claimed);
   std::optional<uint32_t> EvictStale(Time stale_before);
   std::optional<uint32_t> EvictUngranted(const Places& granted);
   uint32_t Evict(uint64_t hash);
