@@ -8,8 +8,9 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -78,12 +79,12 @@ def serve_shape(kafka: ApacheKafka, shape: Shape, folder: Path) -> None:
         daemon.wait_for(lambda: events_read(daemon.get("/metrics").body, second) == count, "it all")
         cpu, reading_peak = daemon.cpu_seconds(), peak_mib(daemon.process.pid)
         scrape = statistics.median(timed(daemon, "/metrics", GZIP)[0] for _ in range(5))
-        seconds, report = timed(daemon, "/api/v1/report")
+        _, report = timed(daemon, "/api/v1/report")
         row(
             shape.title,
             f"{cpu:.1f} s",
             f"{scrape * 1000:.0f} ms",
-            f"{seconds:.2f} s, {len(report) / 1e6:.0f} MB",
+            f"{daemon.cpu_seconds() - cpu:.1f} s, {len(report) / 1e6:.0f} MB",
             f"{reading_peak:.0f}, then {peak_mib(daemon.process.pid):.0f} of {memory}",
         )
     for topic in topics:
@@ -91,21 +92,30 @@ def serve_shape(kafka: ApacheKafka, shape: Shape, folder: Path) -> None:
 
 
 def serve_shapes(streams: Streams) -> None:
-    heading("The daemon, ten times the usual", "CPU to read", "Scrape", "Full report", "Peak MiB")
+    heading("The daemon, ten times the usual", "CPU to read", "Scrape", "CPU to report", "Peak MiB")
     with broker(streams) as kafka:
         for shape in streams.shapes:
             serve_shape(kafka, shape, streams.shaped(shape, 10 * shape.usual))
 
 
-def time_paths(daemon: Daemon) -> dict[str, float]:
+def median_cost(daemon: Daemon, action: Callable[[], float]) -> str:
+    """`action` gives its own wall time."""
+    clock = ~daemon.process.pid << 3 | 2  # What clock_getcpuclockid gives on Linux.
+    before = time.clock_gettime(clock)
+    wall = statistics.median(action() for _ in range(3))
+    return f"{(time.clock_gettime(clock) - before) / 3 * 1000:.0f} ({wall * 1000:.0f})"
+
+
+def time_paths(daemon: Daemon) -> dict[str, str]:
+    def ask(path: str) -> float:
+        return timed(daemon, path)[0]
+
     paths = ["/metrics", "/api/v1/report?slices=false"]
     paths += json.loads(daemon.get("/api/v1/openapi.json").body)["paths"]
-    return {
-        f"`{path}`": statistics.median(timed(daemon, path)[0] for _ in range(3)) for path in paths
-    }
+    return {f"`{path}`": median_cost(daemon, partial(ask, path)) for path in paths}
 
 
-def time_page(daemon: Daemon) -> dict[str, float]:
+def time_page(daemon: Daemon) -> dict[str, str]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
@@ -116,7 +126,7 @@ def time_page(daemon: Daemon) -> dict[str, float]:
             return float(page.evaluate("performance.now()")) / 1000
 
         return {
-            f"The page, drawn: {tab}": statistics.median(draw(tab) for _ in range(3))
+            f"The page, drawn: {tab}": median_cost(daemon, partial(draw, tab))
             for tab in ("trend", "labels", "matrix", "slices")
         }
 
@@ -130,9 +140,9 @@ def time_endpoints(streams: Streams) -> None:
             streams.imported(folder)
             with serving(kafka, yaml.safe_load((folder / "config.yaml").read_text())) as daemon:
                 columns.append(time_paths(daemon) | time_page(daemon))
-    heading("Endpoint: wall ms, median of 3", "Small", "Usual", "Ten times")
+    heading("Endpoint: the daemon's CPU ms (wall ms)", "Small", "Usual", "Ten times")
     for title in columns[0]:
-        row(title, *(f"{column[title] * 1000:.0f}" for column in columns))
+        row(title, *(column[title] for column in columns))
 
 
 def watch(daemon: Daemon, sender: subprocess.Popen[bytes]) -> Iterator[tuple[float, float, int]]:
