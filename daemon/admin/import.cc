@@ -9,7 +9,7 @@ namespace hindsight {
 namespace {
 
 absl::StatusOr<MonitorImport> BeginImport(Engine& engine, size_t place) {
-  ASSIGN_OR_RETURN(const Snapshot snapshot, engine.TakeSnapshot());
+  const Snapshot snapshot = engine.TakeSnapshot();
   return MonitorImport::Begin(*snapshot.monitors[place]);
 }
 
@@ -17,14 +17,14 @@ absl::StatusOr<std::string> ImportMonitor(const ReplayPlan& plan, const MemoryBu
                                           Engine& engine, size_t place) {
   const Time wall = WallTime();
   // The clock itself stays: only the daemon knows when Kafka holds nothing unread.
-  RETURN_IF_ERROR(engine.Foresee(wall));
+  engine.Foresee(wall);
   ASSIGN_OR_RETURN(MonitorImport import, BeginImport(engine, place));
   RETURN_IF_ERROR(import.Read(plan, plan.settings.monitors[place], [&](const EventBatch& batch) {
     RETURN_IF_ERROR(engine.Apply(place, batch, {.wall = wall, .accept_old = true}));
     return budget.Full(engine.unsaved_bytes()) ? engine.Checkpoint() : absl::OkStatus();
   }));
   engine.RecordImportedLabels(place, import.labelled());
-  ASSIGN_OR_RETURN(const Snapshot snapshot, engine.TakeSnapshot());
+  const Snapshot snapshot = engine.TakeSnapshot();
   return import.Summary(snapshot.monitors[place]->ledger());
 }
 

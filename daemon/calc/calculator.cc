@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "lib/decode/spellings.h"
-#include "lib/report/decision_json.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/pooled_json.h"
 #include "lib/stats/catalogue.h"
 #include "lib/stats/diagnostics.h"
 
@@ -132,7 +133,7 @@ void WriteTest(const GivenTest& test, const Calculation& given, JsonWriter& json
     json.Field("accuracy", shares.tp + shares.tn);
   };
   if (given.prevalence && given.tp) json.Object("stated", [&] { write_row(*given.prevalence); });
-  json.Objects("predictive_values", UsualPrevalences(), write_row);
+  json.Objects("predictive_values", kUsualPrevalences, write_row);
 }
 
 absl::StatusOr<double> RatioOfResult(std::string_view result,

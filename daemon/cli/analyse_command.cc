@@ -1,5 +1,8 @@
 #include "daemon/cli/question.h"
-#include "lib/report/decisions.h"
+#include "lib/report/calibration_section.h"
+#include "lib/report/curve_routes.h"
+#include "lib/report/slice_section.h"
+#include "lib/report/workload_section.h"
 
 namespace hindsight {
 

@@ -4,6 +4,7 @@
 
 #include "daemon/files/load_settings.h"
 #include "lib/decode/spellings.h"
+#include "lib/decode/time_spellings.h"
 
 namespace hindsight {
 namespace {

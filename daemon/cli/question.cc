@@ -10,6 +10,7 @@
 #include "daemon/ask/ask_daemon.h"
 #include "daemon/cli/file_flags.h"
 #include "daemon/files/load_settings.h"
+#include "lib/report/api.h"
 #include "lib/report/outline.h"
 #include "lib/report/route.h"
 

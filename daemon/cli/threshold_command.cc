@@ -1,5 +1,5 @@
 #include "daemon/cli/question.h"
-#include "lib/report/decisions.h"
+#include "lib/report/threshold_route.h"
 
 namespace hindsight {
 

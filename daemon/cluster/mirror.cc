@@ -93,7 +93,7 @@ absl::StatusOr<Snapshot> Mirror::SnapshotOf(size_t shard, Time as_of) {
   if (copy.engine == nullptr) {
     ASSIGN_OR_RETURN(copy.engine, Engine::Open(settings_->monitors, copy.values));
   }
-  RETURN_IF_ERROR(copy.engine->Advance(as_of));
+  copy.engine->Advance(as_of);
   return copy.engine->TakeSnapshot();
 }
 

@@ -90,7 +90,7 @@ absl::Status Shard::Step() {
     RETURN_IF_ERROR(ReadEvents(wait));
   }
   const Time clock = std::min(inbox_->clock(), host_.agreed_clock.load());
-  if (clock > keeper_->engine().as_of()) RETURN_IF_ERROR(keeper_->engine().Advance(clock));
+  if (clock > keeper_->engine().as_of()) keeper_->engine().Advance(clock);
   const bool full = budget_.Full(keeper_->engine().unsaved_bytes());
   if (!full && Since(committed_at_) < commit_every_) return absl::OkStatus();
   return Commit(full || CheckpointDue());

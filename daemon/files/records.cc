@@ -168,10 +168,6 @@ bool HoldsJsonLines(std::string_view head) {
 
 }  // namespace
 
-std::string_view WithoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
-}
 
 absl::Status EndlessRecordError(const TextFile& file, int64_t line) {
   return file.Error(line,

@@ -47,7 +47,6 @@ class LineReader final : public RecordReader {
   int64_t line_ = 0;
 };
 
-std::string_view WithoutByteOrderMark(std::string_view text);
 absl::Status EndlessRecordError(const TextFile& file, int64_t line);
 
 // A reader of the file's JSON documents, or null when its first lines are not JSON.

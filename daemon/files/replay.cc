@@ -54,14 +54,13 @@ absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& mon
                         const MemoryBudget& budget, EntityReview* entities) {
   const bool untimed = monitor.predictions.time.empty();
   if (untimed && admission.before != kForever) return NeedsTimedRows(monitor, "leave out --as-of");
-  if (const Time end = NewestInTails(monitor, files, admission); end != kNever)
-    RETURN_IF_ERROR(engine.Foresee(end));
+  if (const Time end = NewestInTails(monitor, files, admission); end != kNever) engine.Foresee(end);
   return ReadEventFiles(monitor, files, [&](const EventBatch& batch) {
     const auto timed = [](const Label& label) { return label.time != kNever; };
     if (untimed && std::ranges::any_of(batch.labels, timed))  // Each would be late.
       return NeedsTimedRows(monitor, "set `labels.fields.time` to null too");
     const Time newest = NewestInBatch(batch, admission);
-    if (newest != kNever) RETURN_IF_ERROR(engine.Foresee(std::min(newest, admission.wall)));
+    if (newest != kNever) engine.Foresee(std::min(newest, admission.wall));
     RETURN_IF_ERROR(engine.Apply(place, batch, admission));
     if (entities != nullptr) entities->Note(batch);
     return budget.Full(engine.unsaved_bytes()) ? engine.Checkpoint() : absl::OkStatus();
@@ -79,7 +78,7 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
 
   const Admission admission{
       .wall = WallTime(), .before = plan.as_of.value_or(kForever), .accept_old = true};
-  if (plan.as_of) RETURN_IF_ERROR(engine.Foresee(*plan.as_of));
+  if (plan.as_of) engine.Foresee(*plan.as_of);
   for (size_t place = 0; place < monitors.size(); ++place) {
     ASSIGN_OR_RETURN(const auto files,
                      PlanEventFiles(monitors[place], plan.predictions, plan.labels));
@@ -90,8 +89,8 @@ absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
     }
     RETURN_IF_ERROR(FeedEngine(engine, place, monitors[place], files, admission, budget, entities));
   }
-  RETURN_IF_ERROR(engine.Foresee(plan.as_of.value_or(engine.latest_event() + Duration(1))));
-  ASSIGN_OR_RETURN(replayed.snapshot, engine.TakeSnapshot());
+  engine.Foresee(plan.as_of.value_or(engine.latest_event() + Duration(1)));
+  replayed.snapshot = engine.TakeSnapshot();
   return replayed;
 }
 

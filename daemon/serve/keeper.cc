@@ -33,7 +33,7 @@ absl::StatusOr<std::unique_ptr<Keeper>> Keeper::Open(std::vector<MonitorSettings
   keeper->store_ = std::move(store);
   ASSIGN_OR_RETURN(keeper->engine_, Engine::Open(std::move(monitors), *keeper->store_));
   ASSIGN_OR_RETURN(keeper->bookmarks_, LoadNamed<Bookmarks>(*keeper->store_->saved()));
-  RETURN_IF_ERROR(keeper->engine_->Foresee(WallTime()));
+  keeper->engine_->Foresee(WallTime());
   return keeper;
 }
 
@@ -44,7 +44,7 @@ absl::Status Keeper::Apply(size_t monitor, const EventBatch& batch) {
 
 absl::Status Keeper::NoteLoss(size_t monitor, Loss loss) {
   if (loss.from == kNever) {
-    ASSIGN_OR_RETURN(const Snapshot snapshot, engine_->TakeSnapshot());
+    const Snapshot snapshot = engine_->TakeSnapshot();
     loss.from = std::min(loss.to, snapshot.monitors[monitor]->ledger().predictions.earliest);
   }
   engine_->RecordLoss(monitor, std::move(loss));
@@ -52,7 +52,7 @@ absl::Status Keeper::NoteLoss(size_t monitor, Loss loss) {
 }
 
 absl::Status Keeper::NoteTrimmed(size_t monitor, const Trimmed& trimmed) {
-  ASSIGN_OR_RETURN(const Snapshot snapshot, engine_->TakeSnapshot());
+  const Snapshot snapshot = engine_->TakeSnapshot();
   const MonitorSnapshot& state = *snapshot.monitors[monitor];
   const Time counted = std::max(LatestCounted(state, trimmed), trimmed.counted_elsewhere);
   if (counted >= trimmed.whole_from) return absl::OkStatus();  // History meets the topic.

@@ -120,7 +120,7 @@ absl::Status LoneWork::Publish() {
   const Health health{reader_->progress(), clock_, folder_->usage(), station_.settings->memory,
                       station_.config_is_current};
   station_.publisher.SetHealth(health);
-  ASSIGN_OR_RETURN(const Snapshot snapshot, keeper_->engine().TakeSnapshot());
+  const Snapshot snapshot = keeper_->engine().TakeSnapshot();
   station_.publisher.Publish(snapshot, catching_up_);
   published_at_ = TickNow();
   TellProgress(health);

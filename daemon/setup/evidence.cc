@@ -10,6 +10,8 @@
 #include "daemon/files/read_event_files.h"
 #include "daemon/setup/yaml_text.h"
 
+#include "lib/window/flag_rule.h"
+
 namespace hindsight {
 namespace {
 
@@ -40,12 +42,6 @@ std::string PrefixOfIds(std::span<const std::string> ids) {
   for (const std::string& id : ids)
     prefix.erase(std::ranges::mismatch(prefix, id).in1, prefix.end());
   return prefix.substr(0, prefix.find_last_not_of("0123456789") + 1);
-}
-
-bool IsFlagged(const MonitorSettings& monitor, const Prediction& prediction) {
-  if (prediction.decision || !monitor.threshold) return prediction.decision.value_or(false);
-  return monitor.score.higher_is_positive ? prediction.score >= *monitor.threshold
-                                          : prediction.score <= *monitor.threshold;
 }
 
 std::string ShowPrediction(const MonitorSettings& monitor, const EventBatch& batch,

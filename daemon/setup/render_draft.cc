@@ -36,8 +36,7 @@ class DraftWriter {
   void Stream(const std::string& key, const StreamSettings& stream) {
     Key(key);
     if (!stream.topic.empty()) Key(key + ".topic", YamlText(stream.topic));
-    if (stream.format != Format::kJson)
-      Key(key + ".format", stream.format == Format::kAvro ? "avro" : "protobuf");
+    if (stream.format != Format::kJson) Key(key + ".format", std::string(Name(stream.format)));
     if (stream.envelope != Envelope::kNone) Key(key + ".envelope", EnvelopeName(stream.envelope));
     for (const auto& [name, value] : draft_.reading)
       Key(fmt::format("{}.{}", key, name), YamlText(value));

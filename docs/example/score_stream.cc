@@ -25,10 +25,10 @@ absl::Status ScoreStream() {
     RETURN_IF_ERROR(labels->Decode({.value = line}, batch));
     const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
     RETURN_IF_ERROR(engine->Apply(0, batch, {.wall = now}));
-    RETURN_IF_ERROR(engine->Foresee(engine->latest_event() + Duration(1)));
+    engine->Foresee(engine->latest_event() + Duration(1));
   }
 
-  ASSIGN_OR_RETURN(const Snapshot snapshot, engine->TakeSnapshot());
+  const Snapshot snapshot = engine->TakeSnapshot();
   return WriteReport(snapshot, "json", [](std::string_view text) { std::cout << text; });
 }
 

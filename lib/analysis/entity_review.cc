@@ -47,8 +47,7 @@ absl::StatusOr<std::vector<EntityReview::Case>> EntityReview::ReadCases(Engine& 
       for (size_t i = 0; i < record.rows.size(); ++i) {
         const Stratum stratum = contribution.rows[i].stratum;
         if (stratum.role == Role::kUnknown) return absl::FailedPreconditionError(kActingUnknown);
-        if (stratum.role == Role::kShadow || stratum.outcome == Outcome::kExcluded) continue;
-        if (!rules.InPopulation(stratum)) continue;
+        if (stratum.role == Role::kShadow || !rules.IsJudged(stratum)) continue;
         const auto& row = record.rows[i];
         cases.push_back({id.entity, scale.Oriented(row.score),
                          static_cast<int32_t>(Floor(row.time, kDay).time_since_epoch() / kDay),

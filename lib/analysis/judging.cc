@@ -98,4 +98,10 @@ double SentThreshold(const ScoreSettings& score, double oriented) {
   return sent + std::numeric_limits<double>::epsilon() / 2;
 }
 
+std::optional<Cells> CellCosts(const MonitorSettings& settings) {
+  const std::optional<Costs>& costs = settings.costs;
+  if (!costs) return std::nullopt;
+  return Cells{costs->tp, costs->fp, costs->fn, costs->tn};
+}
+
 }  // namespace hindsight

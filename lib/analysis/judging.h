@@ -37,4 +37,7 @@ CutOff AsFlagged(const Table& table);
 // Between oriented scores and scores as they are sent, so that the cut-off flags the same rows.
 double SentThreshold(const ScoreSettings& score, double oriented);
 
+// The config's `costs`, by cell.
+std::optional<Cells> CellCosts(const MonitorSettings& settings);
+
 }  // namespace hindsight

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "lib/base/text.h"
-
 namespace hindsight {
 namespace {
 
@@ -36,11 +34,7 @@ Time Halfway(const RowsByStart& panes) {
 }  // namespace
 
 double DaysCovered(const MonitorSnapshot& monitor, const std::string& model, Span span) {
-  Time first = kForever;
-  for (const ModelSeen& seen : monitor.models()) {
-    if (model == kActingName || seen.name == model) first = std::min(first, seen.first);
-  }
-  return ToDays(std::max(kMinute, span.to - std::max(span.from, first)));
+  return ToDays(std::max(kMinute, span.to - std::max(span.from, monitor.FirstSeen(model))));
 }
 
 absl::StatusOr<std::optional<Periods>> Divide(const MonitorSnapshot& monitor,
@@ -50,9 +44,7 @@ absl::StatusOr<std::optional<Periods>> Divide(const MonitorSnapshot& monitor,
   Time edge = at.value_or(kNever);
   RETURN_IF_ERROR(monitor.Visit(selection, span, [&](Span pane, const Tally& tally) {
     if (at && pane.from < *at) edge = std::max(edge, pane.to);
-    for (const StratumSums::Entry& entry : tally.sums.entries()) {
-      if (!Stratum::Of(entry.column).weighted) panes[pane.from] += FromFixed(entry.sums.weight);
-    }
+    tally.sums.VisitRows([&](Stratum, double rows) { panes[pane.from] += rows; });
   }));
   if (panes.empty()) return std::nullopt;
   if (!at) edge = Halfway(panes);

@@ -5,6 +5,7 @@
 
 #include "lib/analysis/periods.h"
 #include "lib/maturity/weigh.h"
+#include "lib/stats/variance_walk.h"
 
 namespace hindsight {
 namespace {

@@ -73,7 +73,6 @@ std::optional<Time> ParseFixedLayout(std::string_view text) {
 }
 
 [[gnu::noinline]] std::optional<Time> ParseOtherLayouts(std::string_view text) {
-  constexpr size_t kLongestTime = 80;
   if (text.size() < 8 || text.size() > kLongestTime || !IsDigit(text[0])) return std::nullopt;
   // Java's ZonedDateTime adds the zone's name to the offset.
   if (text.ends_with(']')) text = text.substr(0, text.find('['));

@@ -9,6 +9,8 @@
 
 namespace hindsight {
 
+inline constexpr size_t kLongestTime = 80;  // In bytes, however it is spelled.
+
 // ISO 8601, and the variants that databases print: a space for the T, a zone as `+00` or ` UTC`.
 // No zone means UTC and a bare date midnight. Digits past the millisecond are dropped.
 std::optional<Time> ParseIsoTime(std::string_view text);

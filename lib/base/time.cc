@@ -12,6 +12,8 @@ std::string FormatTime(Time time) {
                           absl::FromUnixMillis(ToMillis(time)), absl::UTCTimeZone());
 }
 
+std::string FormatDay(Time time) { return FormatTime(time).substr(0, 10); }
+
 std::string FormatDuration(Duration span) {
   for (const auto& [unit, name] :
        {std::pair{kDay, "d"}, {kHour, "h"}, {kMinute, "m"}, {kSecond, "s"}}) {

@@ -31,6 +31,7 @@ constexpr Time Floor(Time time, Duration step) {
 
 // RFC 3339 in UTC, with a fraction only when there is one.
 std::string FormatTime(Time time);
+std::string FormatDay(Time time);  // As 2026-03-14.
 
 // In the largest unit that divides it, as a config would spell it: 90d, 36h, 5m.
 std::string FormatDuration(Duration span);

@@ -17,7 +17,7 @@ absl::Status OrderActions(const ConfigNode& node, MonitorSettings& m) {
   const ConfigNode& actions = node.Near("actions");
   if (m.threshold) return actions.Error("give 'threshold' or 'actions', not both");
   for (const Action& action : m.actions) {
-    if (action.name == "unflagged" || action.name == "passed" || action.name == "held") {
+    if (action.name == kUnflaggedName || action.name == "passed" || action.name == "held") {
       return actions.Error(
           fmt::format("'{}' has a meaning of its own; rename the action", action.name));
     }
@@ -81,7 +81,7 @@ absl::Status CheckSilence(const ConfigNode& at, const MonitorSettings& m) {
   if (at.kind != ConfigNode::Kind::kMap) return absl::OkStatus();
   const std::map<std::string, Silence>& by_action = m.labels.silence.by_action;
   std::vector<std::string> others = {"passed", "held"};
-  if (m.actions.empty()) others.emplace_back("flagged");
+  if (m.actions.empty()) others.emplace_back(kFlaggedName);
   for (const auto& [action, silence] : by_action)
     RETURN_IF_ERROR(CheckSide(at.Near(action), m, action, others));
   if (at.Find("passed") == nullptr) return at.Error("needs 'passed' too: no default is safe");
@@ -92,7 +92,7 @@ absl::Status CheckSilence(const ConfigNode& at, const MonitorSettings& m) {
 }
 
 absl::Status CheckCorrections(const ConfigNode& labels, const MonitorSettings& m) {
-  const std::vector<std::string> sides = {"unflagged", "flagged"};
+  const std::vector<std::string> sides = {std::string(kUnflaggedName), std::string(kFlaggedName)};
   for (const std::string& side : m.labels.audit)
     RETURN_IF_ERROR(CheckSide(labels.Near("audit"), m, side, sides));
   for (const auto& [side, share] : m.labels.assume) {

@@ -13,6 +13,7 @@
 #include "lib/base/parse_time.h"
 #include "lib/base/text.h"
 #include "lib/config/shape.h"
+#include "lib/config/stream_settings.h"
 
 namespace hindsight {
 namespace {
@@ -47,7 +48,7 @@ std::optional<double> ParseQuantity(std::string_view text, std::span<const Unit>
     if (error != std::errc() || !std::isfinite(amount) || amount < 0) return std::nullopt;
     text.remove_prefix(end - text.data());
     const std::string_view word = text.substr(0, text.find_first_of("0123456789"));
-    const std::string name = fmt::format(" {} ", ToStd(absl::StripAsciiWhitespace(ToAbsl(word))));
+    const std::string name = fmt::format(" {} ", Trim(word));
     const auto unit = std::ranges::find_if(
         units, [&](const Unit& known) { return known.names.find(name) != text.npos; });
     if (unit == units.end()) return std::nullopt;
@@ -71,10 +72,9 @@ Shape Scalar(std::string form, std::string wanted, std::string initial, Shape::S
 }
 
 bool IsFieldPath(std::string_view path) {
-  constexpr std::string_view kHeader = "$header.";
   if (!path.starts_with('$')) return true;
-  return path == "$key" || path.starts_with("$key.") || path == "$timestamp" || path == "$row" ||
-         (path.starts_with(kHeader) && path.size() > kHeader.size());
+  return path == "$key" || path.starts_with(kKeyPrefix) || path == "$timestamp" || path == "$row" ||
+         (path.starts_with(kHeaderPrefix) && path.size() > kHeaderPrefix.size());
 }
 
 }  // namespace

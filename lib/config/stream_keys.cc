@@ -13,6 +13,11 @@ std::vector<ConfigKey> Joined(std::vector<ConfigKey> first, std::vector<ConfigKe
   return first;
 }
 
+Shape FormatShape(Format& format) {
+  return ChoiceShape({kFormatNames.begin(), kFormatNames.end()}, static_cast<size_t>(format),
+                     [&format](size_t place) { format = static_cast<Format>(place); });
+}
+
 Shape DelimiterShape(char& mark) {
   return Choice<char>(mark, {{",", ','}, {";", ';'}, {"\t", '\t'}, {"tab", '\t'}, {"|", '|'}});
 }
@@ -86,11 +91,7 @@ Shape ClassShape(bool& positive) {
 std::vector<ConfigKey> ReadingKeys(StreamSettings& s) {
   return {
       {"topic", "The Kafka topic.", NameShape(s.topic)},
-      {"format", "Of the topic's records. A file shows its own.",
-       Choice<Format>(s.format, {{"json", Format::kJson},
-                                 {"csv", Format::kCsv},
-                                 {"avro", Format::kAvro},
-                                 {"protobuf", Format::kProtobuf}})},
+      {"format", "Of the topic's records. A file shows its own.", FormatShape(s.format)},
       {"envelope", "What each event is wrapped in.",
        Choice<Envelope>(s.envelope, {{"none", Envelope::kNone},
                                      {"debezium", Envelope::kDebezium},

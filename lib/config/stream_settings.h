@@ -4,17 +4,22 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "lib/config/formats.h"
 
 namespace hindsight {
 
 // Dotted (`payload.after.id`, `outputs.0.data.1`), `$key`, `$timestamp` or `$header.NAME`.
 // Empty when the field is not mapped.
 using FieldPath = std::string;
+inline constexpr std::string_view kKeyPrefix = "$key.";
+inline constexpr std::string_view kHeaderPrefix = "$header.";
+
 // Matched as trimmed text, ignoring case; 1.0 is 1.
 using Words = std::vector<std::string>;
 
-enum class Format { kJson, kCsv, kAvro, kProtobuf };
 enum class Envelope { kNone, kDebezium, kCloudEvents, kKserve };
 enum class DateOrder { kUnstated, kDayFirst, kMonthFirst };
 enum class TimeUnit { kByMagnitude, kSeconds, kMillis, kMicros, kNanos, kExcelDays };

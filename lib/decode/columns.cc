@@ -11,11 +11,7 @@
 namespace hindsight {
 namespace {
 
-std::string_view ColumnName(std::string_view cell) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (cell.starts_with(kByteOrderMark)) cell.remove_prefix(kByteOrderMark.size());
-  return Trim(cell);
-}
+std::string_view ColumnName(std::string_view cell) { return Trim(WithoutByteOrderMark(cell)); }
 
 bool NamesColumn(std::string_view cell, std::string_view name) {
   return absl::EqualsIgnoreCase(ToAbsl(ColumnName(cell)), ToAbsl(name));

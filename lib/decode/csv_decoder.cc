@@ -8,6 +8,7 @@
 #include "lib/decode/columns.h"
 #include "lib/decode/mapping.h"
 #include "lib/decode/spellings.h"
+#include "lib/decode/time_spellings.h"
 
 namespace hindsight {
 

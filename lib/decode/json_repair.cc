@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "lib/base/text.h"
+
 namespace hindsight {
 namespace {
 
@@ -97,7 +99,7 @@ size_t CopyBareWord(std::string_view rest, std::string& out) {
 }  // namespace
 
 std::string RepairJson(std::string_view json) {
-  if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
+  json = WithoutByteOrderMark(json);
   std::string out;
   while (!json.empty()) json.remove_prefix((json[0] == '"' ? CopyString : CopyBareWord)(json, out));
   return out;

@@ -10,6 +10,7 @@
 #include "lib/base/text.h"
 #include "lib/decode/record_limits.h"
 #include "lib/decode/spellings.h"
+#include "lib/decode/time_spellings.h"
 
 namespace hindsight {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <utility>
 
 #include "lib/decode/record_limits.h"
@@ -9,16 +10,10 @@
 namespace hindsight {
 
 MadeReader MakeValueReader(const ReaderPlan& plan) {
-  switch (plan.format) {
-    case Format::kCsv:
-      return MakeCsvReader(plan);
-    case Format::kAvro:
-      return MakeAvroReader(plan);
-    case Format::kProtobuf:
-      return MakeProtobufReader(plan);
-    default:
-      return MakeJsonReader(plan);
-  }
+#define READER_MAKER(constant, word, make) make,
+  constexpr std::array kMakers = {HINDSIGHT_FORMATS(READER_MAKER)};
+#undef READER_MAKER
+  return kMakers[static_cast<size_t>(plan.format)](plan);
 }
 
 MadeReader MakeFormatReader(const ReaderPlan& plan) {

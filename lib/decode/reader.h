@@ -45,10 +45,9 @@ MadeReader MakeFormatReader(const ReaderPlan& plan);
 
 // Of a record's value alone.
 MadeReader MakeValueReader(const ReaderPlan& plan);
-MadeReader MakeJsonReader(const ReaderPlan& plan);
-MadeReader MakeCsvReader(const ReaderPlan& plan);
-MadeReader MakeAvroReader(const ReaderPlan& plan);
-MadeReader MakeProtobufReader(const ReaderPlan& plan);
+#define DECLARE_READER(constant, word, make) MadeReader make(const ReaderPlan& plan);
+HINDSIGHT_FORMATS(DECLARE_READER)
+#undef DECLARE_READER
 
 MadeReader MakeDebeziumReader(const ReaderPlan& plan);
 MadeReader MakeCloudEventsReader(const ReaderPlan& plan);

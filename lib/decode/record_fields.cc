@@ -12,9 +12,6 @@
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kKeyPrefix = "$key.";
-constexpr std::string_view kHeaderPrefix = "$header.";
-
 // A key is JSON, plain bytes, or framed as the values are with a schema of its own.
 class KeyReader {
  public:

@@ -93,12 +93,6 @@ bool MightBeGrouped(std::string_view text) {
 
 }  // namespace
 
-std::string_view Trim(std::string_view text) {
-  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 Spelled<double> ReadNumber(std::string_view text, std::optional<char> decimal_mark) {
   text = Trim(text);
   if (decimal_mark != ',' || !MightBeGrouped(text)) {

@@ -1,4 +1,4 @@
-// The time half of spellings.h.
+#include "lib/decode/time_spellings.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -10,7 +10,6 @@
 
 #include "lib/base/parse_time.h"
 #include "lib/base/text.h"
-#include "lib/decode/spellings.h"
 
 namespace hindsight {
 namespace {
@@ -173,7 +172,6 @@ std::optional<Time> TimeFromCount(double count, TimeUnit unit) {
 }
 
 Spelled<Time> ReadTime(std::string_view text, DateOrder order, TimeUnit unit) {
-  constexpr size_t kLongestTime = 80;
   text = Trim(text);
   if (text.size() > kLongestTime) return {};
   if (StartsAsIso(text)) {

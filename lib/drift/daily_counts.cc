@@ -52,17 +52,16 @@ absl::StatusOr<std::vector<DailyCount>> FlaggedByDay(const MonitorSnapshot& moni
                                                      const std::string& model) {
   const Time today = Floor(monitor.as_of(), kDay);
   std::map<Time, DailyCount> by_day;
-  RETURN_IF_ERROR(monitor.Visit(
-      {.model = model}, {today - kChangeLookback, today}, [&](Span pane, const Tally& tally) {
-        DailyCount& day = by_day[Floor(pane.from, kDay)];
-        for (const StratumSums::Entry& entry : tally.sums.entries()) {
-          const Stratum stratum = Stratum::Of(entry.column);
-          if (stratum.weighted || (stratum.role == Role::kUnknown && model == kActingName))
-            continue;
-          day.exposure += FromFixed(entry.sums.weight);
-          if (stratum.flagged) day.events += FromFixed(entry.sums.weight);
-        }
-      }));
+  RETURN_IF_ERROR(monitor.Visit({.model = model}, {today - kChangeLookback, today},
+                                [&](Span pane, const Tally& tally) {
+                                  DailyCount& day = by_day[Floor(pane.from, kDay)];
+                                  tally.sums.VisitRows([&](Stratum stratum, double rows) {
+                                    if (stratum.role == Role::kUnknown && model == kActingName)
+                                      return;
+                                    day.exposure += rows;
+                                    if (stratum.flagged) day.events += rows;
+                                  });
+                                }));
   return InOrder(by_day, 1);
 }
 

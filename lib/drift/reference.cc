@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/sketch/score_scale.h"
+#include "lib/window/flag_rule.h"
 
 namespace hindsight {
 namespace {
@@ -17,10 +18,8 @@ void AddToProfile(const MonitorSettings& settings, const EventBatch& batch,
       binary ? std::span(&prediction.score, 1)
              : std::span(batch.class_scores)
                    .subspan(prediction.first_class_score, settings.classes.size());
-  const double top = std::ranges::max(scores, {}, [&](double score) { return scale.Key(score); });
-  const size_t predicted = std::ranges::find(scores, top) - scores.begin();
-  const bool flags = !binary || prediction.decision.value_or(
-                                    settings.threshold && scale.Reaches(top, *settings.threshold));
+  const size_t predicted = PredictedClass(scale, scores);
+  const bool flags = !binary || IsFlagged(settings, prediction);
 
   profile.scores.resize(scores.size(), ScoreSketch(ScoreSketch::kFine));
   for (size_t i = 0; i < scores.size(); ++i) {
@@ -81,18 +80,10 @@ const Profile& ReferenceFile::Of(std::string_view model) const {
   return found == by_model_.end() ? all_ : found->second;
 }
 
-Time FirstSeen(const MonitorSnapshot& monitor, std::string_view model) {
-  Time first = kForever;
-  for (const ModelSeen& seen : monitor.models()) {
-    if (model == kActingName || model == seen.name) first = std::min(first, seen.first);
-  }
-  return first;
-}
-
 ChosenReference ChooseReference(const MonitorSnapshot& monitor, std::string_view model,
                                 Span window) {
   const Reference& reference = monitor.settings().reference;
-  const Time first = FirstSeen(monitor, model);
+  const Time first = monitor.FirstSeen(model);
   switch (reference.kind) {
     case Reference::Kind::kFirst:
       return FirstDays(first, reference.length);

@@ -43,9 +43,6 @@ struct ChosenReference {
   bool Overlaps(Span window) const { return window.from < span.to && span.from < window.to; }
 };
 
-// When a model, or `(acting)`, was first seen. kForever if never.
-Time FirstSeen(const MonitorSnapshot& monitor, std::string_view model);
-
 // The config's reference in whole UTC days, since that is how panes last. A model that is newer
 // than a fixed period gets its own first days instead.
 ChosenReference ChooseReference(const MonitorSnapshot& monitor, std::string_view model,

@@ -56,8 +56,7 @@ absl::StatusOr<const Profile*> ModelDrift::ReferenceProfile(const ChosenReferenc
     if (file == nullptr) return &read_profile_;
     return &file->Of(model_ == kActingName ? monitor_.settings().champion : model_);
   }
-  if (!read_span_ || read_span_->from != reference.span.from ||
-      read_span_->to != reference.span.to) {
+  if (read_span_ != reference.span) {
     ASSIGN_OR_RETURN(read_profile_, Profile::Read(monitor_, model_, reference.span));
     read_span_ = reference.span;
   }
@@ -65,7 +64,7 @@ absl::StatusOr<const Profile*> ModelDrift::ReferenceProfile(const ChosenReferenc
 }
 
 std::optional<double> ModelDrift::VolumeRatio(const WindowDrift& drift, Span window) const {
-  const Time first = FirstSeen(monitor_, model_);
+  const Time first = monitor_.FirstSeen(model_);
   const auto days = [&](Span span) {
     return ToDays(std::min(span.to, monitor_.as_of()) - std::max(span.from, first));
   };

@@ -127,8 +127,9 @@ class BooksSnapshot : public MonitorSnapshot {
   // Whether all of a pane's rows are doubtful, or none. Empty where each row's own mark is right.
   std::optional<bool> Doubt(Span pane) const {
     for (const Loss& loss : books_.ledger.losses) {
-      const bool overlaps = pane.from <= loss.to && pane.to > loss.from - settings_->labels.horizon;
-      if (loss.kind == EventKind::kLabel && overlaps) return true;
+      if (loss.kind == EventKind::kLabel &&
+          loss.Touches(pane.from, pane.to, settings_->labels.horizon))
+        return true;
     }
     const Time complete_from = books_.epochs.back().complete_from;
     const auto agrees = [&](const Epoch& epoch) { return epoch.complete_from == complete_from; };

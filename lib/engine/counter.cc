@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/window/flag_rule.h"
 #include "lib/window/row_count.h"
 
 namespace hindsight {
@@ -90,9 +91,7 @@ void Counter::CountRow(const Record& record, const KeptPrediction& row, const St
     return;
   }
   const std::span<const double> scores = record.ClassScores(row);
-  const uint32_t predicted =
-      std::ranges::max_element(scores, {}, [&](double score) { return scale_.Key(score); }) -
-      scores.begin();
+  const uint32_t predicted = PredictedClass(scale_, scores);
   for (uint32_t class_index = 0; class_index < scores.size(); ++class_index) {
     const Standing own = AgainstTheRest(standing, class_index, predicted);
     const RowCount count(row, scores[class_index], own, scale_, sign);

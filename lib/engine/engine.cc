@@ -55,16 +55,15 @@ absl::Status Engine::Apply(size_t monitor, const EventBatch& batch, const Admiss
   return configured_[monitor]->Apply(batch, admission, store_);
 }
 
-absl::Status Engine::Foresee(Time at_least) {
+void Engine::Foresee(Time at_least) {
   register_.foreseen = std::max(register_.foreseen, at_least);
   for (MonitorState* monitor : configured_) monitor->Foresee(at_least);
-  return absl::OkStatus();
 }
 
-absl::Status Engine::Advance(Time as_of) {
+void Engine::Advance(Time as_of) {
   MoveClock(as_of);
   for (MonitorState* monitor : configured_) monitor->Expire(register_.as_of);
-  return Foresee(as_of);
+  Foresee(as_of);
 }
 
 void Engine::AdvanceMonitor(size_t monitor, Time as_of) {
@@ -121,7 +120,7 @@ std::vector<Expiry> Engine::expiries() const {
   return expiries;
 }
 
-absl::StatusOr<Snapshot> Engine::TakeSnapshot() {
+Snapshot Engine::TakeSnapshot() {
   Snapshot snapshot{register_.foreseen};
   const std::shared_ptr<const SavedValues> saved = store_.saved();
   for (MonitorState* monitor : configured_)

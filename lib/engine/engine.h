@@ -56,9 +56,9 @@ class Engine {
 
   // Promises that no snapshot will be taken at an earlier time, so panes may merge. Nothing
   // expires. Call it as early as the time is known: rows then go straight to their last pane.
-  absl::Status Foresee(Time at_least);
+  void Foresee(Time at_least);
   // Sets the clock, which never goes back, and lets rows past the horizon and grace expire.
-  absl::Status Advance(Time as_of);
+  void Advance(Time as_of);
   // The same for one monitor, so that one whose events cannot be read holds no other back.
   void AdvanceMonitor(size_t monitor, Time as_of);
   Time as_of() const { return register_.as_of; }  // kNever until the first Advance.
@@ -75,7 +75,7 @@ class Engine {
   std::vector<Expiry> expiries() const;
 
   // The state at the latest time given to Foresee or Advance. It copies no tally.
-  absl::StatusOr<Snapshot> TakeSnapshot();
+  Snapshot TakeSnapshot();
 
   // Saves the state and the caller's `also` (offsets, say) in one commit, and frees the memory of
   // both rows and tallies. The engine's own names start with "e/".

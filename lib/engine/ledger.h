@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/text.h"
 #include "lib/base/time.h"
 #include "lib/event/reject.h"
 
@@ -61,6 +62,11 @@ struct Loss {
   Time from;
   Time to;
 
+  // Whether the predictions of this span may be among those lost, or have lost their labels.
+  bool Touches(Time rows_from, Time rows_to, Duration horizon) const {
+    return rows_from <= to && rows_to > (kind == EventKind::kLabel ? from - horizon : from);
+  }
+
   static void Members(auto& self, auto& archive) {
     archive(self.kind, self.topic, self.events, self.from, self.to);
   }
@@ -80,8 +86,8 @@ struct ConfigChange {
 struct Ledger {
   StreamCounts predictions;
   StreamCounts labels;
-  std::vector<std::string> sides = {"unflagged"};  // By Stratum::side.
-  std::vector<SourceLedger> sources;               // By DelayKey::source.
+  std::vector<std::string> sides = {std::string(kUnflaggedName)};  // By Stratum::side.
+  std::vector<SourceLedger> sources;                               // By DelayKey::source.
   std::map<std::string, std::map<std::string, int64_t>> predictions_by_action;  // By model first.
   std::vector<Loss> losses;
   std::vector<ConfigChange> changes;

@@ -7,11 +7,11 @@
 #include "lib/base/text.h"
 #include "lib/engine/books_snapshot.h"
 #include "lib/engine/configure.h"
+#include "lib/window/flag_rule.h"
 
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kDefaultAction = "flagged";
 constexpr Duration kGraceOfRemovedMonitor = 7 * kDay;
 
 std::string BooksName(uint32_t monitor) { return fmt::format("e/m/{}", monitor); }
@@ -231,10 +231,7 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
                              std::string_view model, uint64_t model_hash,
                              const Admission& admission) {
   const MonitorSettings& settings = *settings_;
-  const auto limit = [&](size_t cap, size_t field) {
-    return Places::Limit{cap, stale_before_,
-                         admission.granted.empty() ? nullptr : admission.granted[field]};
-  };
+
   KeptPrediction& row = record_.rows.emplace_back();
   row.time = prediction.time;
   row.audit_rate = prediction.audit_rate;
@@ -248,7 +245,7 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
   row.champion = model == settings.champion;
   row.challenger = !row.champion && !settings.champion.empty();
   const Places::Claimed place =
-      books_.models.Claim(model, model_hash, row.time, limit(settings.caps.models, 0));
+      books_.models.Claim(model, model_hash, row.time, LimitOf(admission, settings.caps.models, 0));
   row.model_place = place.id;
   if (place.evicted) counter_->EvictModel(*place.evicted);
   if (place.earlier || place.evicted) counter_->NoteFirstDays();
@@ -259,20 +256,29 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
     record_.class_scores.push_back(batch.class_scores[prediction.first_class_score + i]);
   if (settings.classes.empty()) {
     row.score = prediction.score;
-    row.flagged = prediction.decision.value_or(
-        settings.threshold && ScoreScale(settings.score).Reaches(row.score, *settings.threshold));
+    row.flagged = IsFlagged(settings, prediction);
     row.held = prediction.held.value_or(row.flagged);
     if (row.flagged) row.side = SideOf(batch.View(prediction.action), row.score);
   }
   ++books_.predictions_by_side[row.model_place][row.side];
 
+  PlaceInSlices(batch, prediction, admission, row);
+}
+
+Places::Limit MonitorState::LimitOf(const Admission& admission, size_t cap, size_t field) const {
+  return {cap, stale_before_, admission.granted.empty() ? nullptr : admission.granted[field]};
+}
+
+void MonitorState::PlaceInSlices(const EventBatch& batch, const Prediction& prediction,
+                                 const Admission& admission, KeptPrediction& row) {
   row.first_slice = record_.slice_places.size();
-  row.slice_count = settings.slices.size();
+  row.slice_count = settings_->slices.size();
   for (size_t i = 0; i < row.slice_count; ++i) {
     const uint32_t slice = books_.epochs.back().slices[i];
     const std::string_view value = batch.View(batch.slices[prediction.first_slice + i]);
-    const Places::Claimed claimed = books_.slices[slice].values.Claim(
-        value, StableHash(value), row.time, limit(settings.caps.slice_values, 1 + i));
+    const Places::Claimed claimed =
+        books_.slices[slice].values.Claim(value, StableHash(value), row.time,
+                                          LimitOf(admission, settings_->caps.slice_values, 1 + i));
     if (claimed.evicted) counter_->EvictSliceValue(slice, *claimed.evicted);
     record_.slice_places.push_back(claimed.id);
   }
@@ -281,7 +287,7 @@ void MonitorState::AppendRow(const EventBatch& batch, const Prediction& predicti
 uint8_t MonitorState::SideOf(std::string_view action, double score) {
   if (action.empty()) {
     const std::vector<Action>& actions = settings_->actions;
-    action = actions.empty() ? kDefaultAction : actions.front().name;
+    action = actions.empty() ? kFlaggedName : actions.front().name;
     for (const Action& stronger : actions) {
       if (ScoreScale(settings_->score).Reaches(score, stronger.cutoff)) action = stronger.name;
     }
@@ -291,7 +297,7 @@ uint8_t MonitorState::SideOf(std::string_view action, double score) {
   if (side == sides.end() || action == kOtherName) {
     // A flagged row cannot join the unflagged side by naming it.
     const std::string name =
-        action == sides.front() ? std::string(kDefaultAction) : DisplayName(action);
+        action == sides.front() ? std::string(kFlaggedName) : DisplayName(action);
     side = std::ranges::find(sides, name);
     if (side == sides.end()) {
       if (sides.size() < kSideCount)

@@ -46,6 +46,10 @@ class MonitorState {
 
   void AppendRow(const EventBatch& batch, const Prediction& prediction, std::string_view model,
                  uint64_t model_hash, const Admission& admission);
+  // `field` is a place in Admission::granted.
+  Places::Limit LimitOf(const Admission& admission, size_t cap, size_t field) const;
+  void PlaceInSlices(const EventBatch& batch, const Prediction& prediction,
+                     const Admission& admission, KeptPrediction& row);
   uint8_t SideOf(std::string_view action, double score);
   void MoveLayout();
   void Regroup();

@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <tuple>
 
 #include "lib/engine/snapshot.h"
 
@@ -19,6 +18,9 @@ class PaneSumCache {
     uint64_t snapshot = 0;
     Selection selection;
     Span span;
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
+    friend auto operator<=>(const Key&, const Key&) = default;
   };
 
   explicit PaneSumCache(size_t most_bytes) : most_bytes_(most_bytes) {}
@@ -46,19 +48,10 @@ class PaneSumCache {
  private:
   static constexpr size_t kBytesPerEntry = 512;
 
-  struct ByKey {
-    static auto Fields(const Key& key) {
-      const Selection& s = key.selection;
-      return std::tie(key.snapshot, key.span.from, key.span.to, s.part, s.class_index,
-                      s.never_of_all, s.model, s.slice, s.partner);
-    }
-    bool operator()(const Key& a, const Key& b) const { return Fields(a) < Fields(b); }
-  };
-
   const size_t most_bytes_;
   std::atomic<uint64_t> snapshots_;
   mutable std::mutex mutex_;  // Guards the rest.
-  std::map<Key, std::shared_ptr<const Panes>, ByKey> sums_;
+  std::map<Key, std::shared_ptr<const Panes>> sums_;
   size_t bytes_ = 0;
 };
 

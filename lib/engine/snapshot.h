@@ -19,6 +19,9 @@ namespace hindsight {
 struct Span {
   Time from = kNever;
   Time to = kForever;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
+  friend auto operator<=>(const Span&, const Span&) = default;
 };
 
 struct SliceValue {
@@ -42,6 +45,9 @@ struct Selection {
   Part part = Part::kScores;
   std::string partner;        // kPair: the second model, in the order that `pairs()` gives.
   bool never_of_all = false;  // The features of `(acting)`: none, rather than those of all.
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the defaulted comparison.
+  friend auto operator<=>(const Selection&, const Selection&) = default;
 };
 
 struct ModelSeen {
@@ -74,6 +80,11 @@ class MonitorSnapshot {
 
   // The sum of those tallies.
   absl::StatusOr<Tally> Read(const Selection& selection, Span span) const;
+
+  // Of a model, or of any for `(acting)`. kForever if it has no prediction.
+  Time FirstSeen(std::string_view model) const;
+  // The midnight before which every prediction has all its labels due.
+  Time DueBefore() const;
 
   // The window that ends at `as_of`, widened to the edge of a pane.
   Span Fresh(const Window& window) const;

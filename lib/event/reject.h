@@ -11,6 +11,10 @@ namespace hindsight {
 
 enum class EventKind : uint8_t { kPrediction, kLabel };
 
+constexpr std::string_view StreamName(EventKind kind) {
+  return kind == EventKind::kLabel ? "labels" : "predictions";
+}
+
 // Stored by number: add new reasons at the end.
 enum class RejectReason : uint8_t {
   kMalformed,

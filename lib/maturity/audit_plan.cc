@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "lib/maturity/measure.h"
+
 namespace hindsight {
 namespace {
 
@@ -32,10 +34,8 @@ double WidthAt(const Weighed& weighed, const SideSummary& side, const Cells& cel
   audited.cells = cells;
   audited.variances = {cells.tp / rate, cells.fp / rate, cells.fn / rate, cells.tn / rate};
   for (const SideSummary& each : planned.sides) {
-    for (double Cells::*cell : {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn}) {
-      planned.table.cells.*cell += each.cells.*cell;
-      planned.table.variances.*cell += each.variances.*cell;
-    }
+    planned.table.cells += each.cells;
+    planned.table.variances += each.variances;
   }
   planned.independent = planned.table.variances;
   const Metric* recall = FindMetric("recall");

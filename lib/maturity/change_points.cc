@@ -9,7 +9,8 @@ namespace {
 constexpr double kJumpShape = 2.5;  // A jump's spread is about 60% of the rate.
 constexpr double kPull = 0.05;      // Of a jump's centre, towards the usual rate.
 
-// Stirling's series but for its constant, which cancels. Good to 1e-4 from 2 on.
+// Stirling's series but for its constant, which cancels. Good to 1e-4 from 2 on, and cheap enough
+// for the quadratic loop below.
 double LogGamma(double x) { return (x - 0.5) * std::log(x) - x + 1 / (12 * x); }
 
 // A run that may still be going on: its gamma posterior, and its log chance apart from that.

@@ -9,7 +9,6 @@
 namespace hindsight {
 namespace {
 
-constexpr std::array kEachCell = {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn};
 constexpr Cells kOfPositives = {.tp = 1, .fn = 1};
 
 double SumOverCells(const auto& term) {
@@ -54,7 +53,7 @@ double AddedByClusters(const Cells& gradient, const Weighed& weighed) {
   double informative = 0;
   for (const Cells& group : weighed.groups) {
     const double pull = SumOverCells([&](auto cell) { return gradient.*cell * group.*cell; });
-    for (double Cells::*cell : kEachCell) grouped.*cell += group.*cell;
+    grouped += group;
     sum += pull;
     squares += Square(pull);
     informative += pull != 0 ? 1 : 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lib/maturity/corrections.h"
+
 namespace hindsight {
 namespace {
 
@@ -10,13 +12,7 @@ namespace {
 std::vector<Stratum> ForgetOutcomes(Strata& strata, const LabelRules& rules) {
   std::erase_if(strata.columns, [](const auto& entry) { return entry.second.stratum.weighted; });
   const auto judged = [&] {
-    std::vector<Stratum> found;
-    for (const auto& [key, column] : strata.columns) {
-      const Stratum stratum = column.stratum;
-      if (rules.InPopulation(stratum) && stratum.outcome != Outcome::kExcluded)
-        found.push_back(stratum);
-    }
-    return found;
+    return StrataWhere(strata, [&](Stratum s) { return rules.IsJudged(s); });
   };
   for (const Stratum stratum : judged())
     strata.Resolve(stratum, Outcome::kNone, strata.Rows(stratum));
@@ -90,7 +86,7 @@ Weighed ScoreMeaning::Expect(Strata fresh, const LabelRules& rules) const {
   weighed.notes = notes_;
   weighed.sides.clear();
   // A cell is known no better than the same cell of the mature rows.
-  for (double Cells::*cell : {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn}) {
+  for (double Cells::*cell : kEachCell) {
     if (cells_.*cell <= 0) continue;
     weighed.table.variances.*cell +=
         Square(weighed.table.cells.*cell / cells_.*cell) * variances_.*cell;

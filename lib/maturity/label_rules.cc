@@ -9,8 +9,6 @@
 namespace hindsight {
 namespace {
 
-// `flagged` in the config stands for every action.
-constexpr std::string_view kEveryAction = "flagged";
 // Only the latest mature rows say who gets labelled, as that changes over the years.
 constexpr Duration kJudgedPeriod = 30 * kDay;
 
@@ -31,18 +29,16 @@ absl::StatusOr<std::map<Time, SideCounts>> CountByDay(const MonitorSnapshot& mon
                                                       const LabelRules& rules, Span span) {
   std::map<Time, SideCounts> days;
   const auto count = [&](Span pane, const Tally& tally) {
-    for (const StratumSums::Entry& entry : tally.sums.entries()) {
-      const Stratum stratum = Stratum::Of(entry.column);
-      if (stratum.doubtful) continue;
-      rules.Count(stratum, FromFixed(entry.sums.weight), days[Floor(pane.from, kDay)]);
-    }
+    tally.sums.VisitRows([&](Stratum stratum, double rows) {
+      if (!stratum.doubtful) rules.Count(stratum, rows, days[Floor(pane.from, kDay)]);
+    });
   };
   RETURN_IF_ERROR(monitor.Visit({.model = std::string(kActingName)}, span, count));
   return days;
 }
 
 absl::StatusOr<SideSet> FindThinSides(const MonitorSnapshot& monitor, const LabelRules& rules) {
-  const Time due = monitor.Mature({}).value().to;
+  const Time due = monitor.DueBefore();
   ASSIGN_OR_RETURN(auto days, CountByDay(monitor, rules, {due - kJudgedPeriod, due}));
   SideCounts counts;
   for (const auto& [day, of_day] : days) AddCounts(counts, of_day);
@@ -88,7 +84,8 @@ LabelRules::LabelRules(const MonitorSettings& settings, std::vector<std::string>
   sides_.resize(kSideCount);
   for (uint16_t side = 0; side < kSideCount; ++side) {
     const std::string& name = sides_[side];
-    const std::string family = side == kUnflaggedSide ? name : std::string(kEveryAction);
+    // `flagged` in the config stands for every action.
+    const std::string family(side == kUnflaggedSide ? kUnflaggedName : kFlaggedName);
     for (const std::string& key : {family, name}) {
       if (std::ranges::count(labels.audit, key) > 0) audited_[side] = true;
       if (labels.assume.contains(key)) assumed_[side] = labels.assume.at(key);
@@ -112,6 +109,10 @@ bool LabelRules::InPopulation(Stratum stratum) const {
   return !settings_->only_passed || !stratum.held;
 }
 
+bool LabelRules::IsJudged(Stratum stratum) const {
+  return InPopulation(stratum) && stratum.outcome != Outcome::kExcluded;
+}
+
 bool LabelRules::SilenceIsNegative(Stratum stratum) const {
   const bool awaits_verdict =
       stratum.audited && stratum.side == kUnflaggedSide && audited_[kUnflaggedSide];
@@ -132,7 +133,7 @@ bool LabelRules::NeedsActing(Stratum stratum) const {
 }
 
 void LabelRules::Count(Stratum stratum, double rows, SideCounts& counts) const {
-  if (stratum.weighted || !InPopulation(stratum) || stratum.outcome == Outcome::kExcluded) return;
+  if (stratum.weighted || !IsJudged(stratum)) return;
   counts[stratum.side].rows += rows;
   if (OutcomeOf(stratum) != Outcome::kNone) counts[stratum.side].with_outcome += rows;
 }

@@ -41,6 +41,7 @@ class LabelRules {
   const std::optional<Range>& assumed(uint16_t side) const { return assumed_[side]; }
 
   bool InPopulation(Stratum stratum) const;
+  bool IsJudged(Stratum stratum) const;  // In the population, and not excluded by a label.
   // What the config calls such a row's silence, whether or not its labels may have been lost.
   bool SilenceIsNegative(Stratum stratum) const;
   // By its labels, else by its silence.

@@ -1,7 +1,8 @@
+#include "lib/maturity/measure.h"
+
 #include <optional>
 
 #include "lib/maturity/design_effect.h"
-#include "lib/maturity/weigh.h"
 #include "lib/maturity/worst_case.h"
 
 namespace hindsight {
@@ -76,7 +77,7 @@ class Measurer {
     const Table& own = weighed_.table;
     const double effect = DesignEffect(metric, weighed_);
     Table adjusted = WithoutBuckets(table.table());
-    for (double Cells::*cell : {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn}) {
+    for (double Cells::*cell : kEachCell) {
       if (own.variances.*cell <= 0) continue;
       adjusted.variances.*cell *= effect * weighed_.independent.*cell / own.variances.*cell;
     }

@@ -89,12 +89,15 @@ struct Reach {
   void Add(double move) { (move < 0 ? down : up) += move * move; }
 };
 
-// The least and the most that a metric can be.
-Range LimitsOf(std::string_view key) {
-  if (key == "calibration_slope" || key == "calibration_intercept") return {-HUGE_VAL, HUGE_VAL};
-  if (key == "mcc" || key == "youden_j") return {-1, 1};
-  const bool ratio = key.starts_with("lr_") || key == "diagnostic_odds_ratio" || key == "log_loss";
-  return {0, ratio ? HUGE_VAL : 1};
+// Moves each end out, adding `reach` to its distance from the value in squares.
+void Extend(Estimate& estimate, Reach reach, Limits limits) {
+  const double value = *estimate.value;
+  const auto out = [&](double end, double more) { return std::sqrt(Square(end - value) + more); };
+  if (estimate.lower)
+    estimate.lower = std::max(value - out(*estimate.lower, reach.down), limits.least);
+  if (estimate.upper)
+    estimate.upper = std::min(value + out(*estimate.upper, reach.up), limits.most);
+  if (estimate.lower || estimate.upper) estimate.method = "nowcast";
 }
 
 }  // namespace
@@ -224,16 +227,8 @@ void Projection::Widen(std::span<const Metric* const> metrics,
   if (Matters(false) || Matters(true)) moves(strata_, {.scores = -kZ95}, of_scores, both_ways);
 
   for (size_t i = 0; i < metrics.size(); ++i) {
-    Estimate& estimate = estimates[i];
-    if (!estimate.value || metrics[i]->needs == Needs::kNone) continue;
-    const double value = *estimate.value;
-    const Range limits = LimitsOf(metrics[i]->key);
-    const auto out = [&](double end, double more) { return std::sqrt(Square(end - value) + more); };
-    if (estimate.lower)
-      estimate.lower = std::max(value - out(*estimate.lower, reaches[i].down), limits.low);
-    if (estimate.upper)
-      estimate.upper = std::min(value + out(*estimate.upper, reaches[i].up), limits.high);
-    if (estimate.lower || estimate.upper) estimate.method = "nowcast";
+    if (estimates[i].value && metrics[i]->needs != Needs::kNone)
+      Extend(estimates[i], reaches[i], metrics[i]->limits);
   }
 }
 

@@ -40,8 +40,7 @@ class HistoryReader {
 
  private:
   bool Counts(Stratum stratum) const {
-    return !stratum.weighted && !stratum.doubtful && stratum.outcome != Outcome::kExcluded &&
-           rules_.InPopulation(stratum);
+    return !stratum.weighted && !stratum.doubtful && rules_.IsJudged(stratum);
   }
 
   static LabelKind KindOf(Stratum stratum, DelayKey key) {

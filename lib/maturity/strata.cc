@@ -14,11 +14,6 @@ void AddTimes(std::vector<double>& sum, const std::vector<double>& terms, double
   for (size_t i = 0; i < terms.size(); ++i) sum[i] += times * terms[i];
 }
 
-void AddTimes(LossSums& sum, const LossSums& terms, double times) {
-  sum.sum += times * terms.sum;
-  sum.sum_of_squares += times * terms.sum_of_squares;
-}
-
 std::span<const RowLosses> LossesAlongAxis(const Strata& strata, bool positive) {
   if (!strata.probability) return {};
   std::vector<RowLosses>& losses = (*strata.losses)[positive];
@@ -40,8 +35,8 @@ Column FromBuckets(const Strata& strata, const Column& column, const auto& facto
     if (!strata.probability) continue;
     const double score = strata.axis[i].score;
     const RowLosses losses = along_axis[i];
-    AddTimes(sums.brier, {losses.brier, Square(losses.brier)}, weight);
-    AddTimes(sums.log_loss, {losses.log_loss, Square(losses.log_loss)}, weight);
+    sums.brier.AddRows(weight, losses.brier);
+    sums.log_loss.AddRows(weight, losses.log_loss);
     Column::Bin& bin = sums.bins[CalibrationBinOf(score)];
     bin.weight += weight;
     bin.score += weight * score;
@@ -125,8 +120,8 @@ void Column::Add(const Column& other, double times) {
   weight_squared += times * other.weight_squared;
   amount += times * other.amount;
   amount_squared += times * other.amount_squared;
-  AddTimes(brier, other.brier, times);
-  AddTimes(log_loss, other.log_loss, times);
+  brier.Add(other.brier, times);
+  log_loss.Add(other.log_loss, times);
   for (size_t i = 0; i < bins.size(); ++i) {
     bins[i].weight += times * other.bins[i].weight;
     bins[i].score += times * other.bins[i].score;

@@ -8,6 +8,7 @@
 
 #include "lib/maturity/corrections.h"
 #include "lib/maturity/design_effect.h"
+#include "lib/maturity/side_correction.h"
 
 namespace hindsight {
 namespace {
@@ -17,10 +18,6 @@ using SideMethod = SideSummary::Method;
 double& CellOf(Cells& cells, bool flagged, Outcome outcome) {
   if (outcome == Outcome::kPositive) return flagged ? cells.tp : cells.fn;
   return flagged ? cells.fp : cells.tn;
-}
-
-bool IsJudged(Stratum stratum, const LabelRules& rules) {
-  return rules.InPopulation(stratum) && stratum.outcome != Outcome::kExcluded;
 }
 
 // The sides, and a table that has no outcomes yet.
@@ -64,10 +61,8 @@ void AddToTable(const Column& column, Outcome outcome, Table& table) {
   CellOf(table.variances, flagged, outcome) += column.weight_squared;
   CellOf(table.amounts, flagged, outcome) += column.amount;
   CellOf(table.squared_amounts, flagged, outcome) += column.amount_squared;
-  table.brier.sum += column.brier.sum;
-  table.brier.sum_of_squares += column.brier.sum_of_squares;
-  table.log_loss.sum += column.log_loss.sum;
-  table.log_loss.sum_of_squares += column.log_loss.sum_of_squares;
+  table.brier.Add(column.brier);
+  table.log_loss.Add(column.log_loss);
   for (size_t i = 0; i < column.bins.size(); ++i) {
     table.bins[i].rows += column.bins[i].weight;
     table.bins[i].score_sum += column.bins[i].score;
@@ -90,7 +85,7 @@ void AddUnknowns(const Column& column, Unknowns& unknowns) {
 void Tabulate(const Strata& strata, const LabelRules& rules, Weighed& weighed) {
   for (const auto& [key, column] : strata.columns) {
     const Stratum stratum = column.stratum;
-    if (stratum.weighted || column.weight <= 0 || !IsJudged(stratum, rules)) continue;
+    if (stratum.weighted || column.weight <= 0 || !rules.IsJudged(stratum)) continue;
     const Outcome outcome = rules.OutcomeOf(stratum);
     AddToTable(column, outcome, weighed.table);
     const auto side = std::ranges::find(weighed.sides, stratum.side, &SideSummary::side);
@@ -122,90 +117,6 @@ bool ReliesOnReports(const LabelRules& rules, const SideSummary& side) {
   if (side.side != kUnflaggedSide || audited || side.method == SideMethod::kAssumed) return false;
   return rules.SilenceIsNegative(Stratum()) || rules.settings().labels.reported_share;
 }
-
-// Corrects one side for who gets labelled, all but for the ranges that the user states.
-class SideCorrection {
- public:
-  SideCorrection(Strata& strata, const LabelRules& rules, SideSummary& summary)
-      : strata_(strata), rules_(rules), summary_(summary), side_(summary.side) {}
-
-  // Adds to `standing`, along the axis, the rows that the side's figures rest on.
-  void Apply(std::vector<double>& standing) {
-    summary_.method = ChooseMethod();
-    const SideMethod method = summary_.method;
-    if (method == SideMethod::kAudit || method == SideMethod::kReweighted) ForgetDoubtfulLabels();
-    if (method != SideMethod::kAssumed) ReadSilence();
-    if (!standing.empty()) CountStanding(standing);
-    if (method == SideMethod::kAudit) ReweighByAudit(strata_, side_);
-    if (method == SideMethod::kReweighted) ReweighByBand(strata_, side_);
-    summary_.effective_rows =
-        Rows([](Stratum s) { return !s.weighted && s.outcome != Outcome::kNone; }).effective_rows();
-  }
-
- private:
-  void CountStanding(std::vector<double>& standing) const {
-    for (const auto& [key, column] : strata_.columns) {
-      const Stratum s = column.stratum;
-      const bool stands =
-          summary_.method == SideMethod::kAssumed ||
-          (s.outcome != Outcome::kNone && (s.audited || summary_.method != SideMethod::kAudit));
-      if (s.side != side_ || s.weighted || !stands) continue;
-      std::ranges::transform(column.buckets, standing, standing.begin(), std::plus());
-    }
-  }
-
-  Count Rows(const auto& wanted) const {
-    return CountWhere(strata_, [&](Stratum s) { return s.side == side_ && wanted(s); });
-  }
-
-  // Where silence would be negative but labels may have been lost, the labels left are mostly
-  // positives, and cannot stand for the silent rows.
-  bool Unreliable(Stratum s) const { return s.doubtful && rules_.SilenceIsNegative(s); }
-  bool CanStandForOthers(Stratum s) const {
-    return !s.weighted && rules_.OutcomeOf(s) != Outcome::kNone && !(lost_labels_ && Unreliable(s));
-  }
-
-  bool HasUsableAudit() const {
-    const auto drawn = [](Stratum s) { return s.audited && !s.weighted; };
-    if (Rows([&](Stratum s) { return drawn(s) && CanStandForOthers(s); }).total <= 0) return false;
-    // Rows that are always reviewed stand only for themselves.
-    const double stood_for = Rows([](Stratum s) { return s.weighted; }).total;
-    return stood_for > Rows(drawn).total * (1 + 1e-9) ||
-           Rows([](Stratum s) { return !s.audited; }).total <= 0;
-  }
-
-  SideMethod ChooseMethod() {
-    const auto silent = [](Stratum s) { return s.outcome == Outcome::kNone; };
-    lost_labels_ = Rows([&](Stratum s) { return silent(s) && Unreliable(s); }).total > 0;
-    if (Rows(silent).total <= 0) return SideMethod::kCounted;
-    if (rules_.audited(side_) && HasUsableAudit()) return SideMethod::kAudit;
-    if (rules_.assumed(side_)) return SideMethod::kAssumed;
-    if (Rows([&](Stratum s) { return rules_.OutcomeOf(s) == Outcome::kNone; }).total <= 0) {
-      return SideMethod::kCounted;
-    }
-    const bool any_example = Rows([&](Stratum s) { return CanStandForOthers(s); }).total > 0;
-    summary_.thin |= !any_example && (lost_labels_ || summary_.count.rows >= kLeastThinRows);
-    return any_example && !summary_.thin ? SideMethod::kReweighted : SideMethod::kUnknown;
-  }
-
-  void ResolveAll(const auto& wanted, Outcome outcome) {
-    const auto mine = [&](Stratum s) { return s.side == side_ && !s.weighted && wanted(s); };
-    for (const Stratum s : StrataWhere(strata_, mine)) strata_.Resolve(s, outcome, strata_.Rows(s));
-  }
-  void ForgetDoubtfulLabels() {
-    if (lost_labels_) ResolveAll([&](Stratum s) { return Unreliable(s); }, Outcome::kNone);
-  }
-  void ReadSilence() {
-    ResolveAll([&](Stratum s) { return rules_.OutcomeOf(s) == Outcome::kNegative; },
-               Outcome::kNegative);
-  }
-
-  Strata& strata_;
-  const LabelRules& rules_;
-  SideSummary& summary_;
-  uint16_t side_;
-  bool lost_labels_ = false;
-};
 
 // The range that the user states for a side, if it applies.
 std::optional<Range> StatedRange(const LabelRules& rules, const SideSummary& side) {
@@ -298,13 +209,13 @@ Weighed WeighObserved(const Strata& strata, const LabelRules& rules) {
 Weighed WeighMature(Strata strata, const LabelRules& rules) {
   Weighed counted = Unweighed(strata, rules, /*own_rows_tell_thin=*/true);
   std::erase_if(strata.columns,
-                [&](const auto& entry) { return !IsJudged(entry.second.stratum, rules); });
+                [&](const auto& entry) { return !rules.IsJudged(entry.second.stratum); });
   const bool has_audit = !rules.settings().labels.audit.empty();
   std::vector<double> standing(has_audit ? strata.axis.size() : 0);
   std::vector<double> flagged_ends = {0};
   std::vector<double> unflagged_ends = {0};
   for (SideSummary& side : counted.sides) {
-    SideCorrection(strata, rules, side).Apply(standing);
+    CorrectSide(strata, rules, side, standing);
     NoteAssumption(rules, side, counted);
     const std::optional<Range> range = StatedRange(rules, side);
     if (!range || range->low == range->high) continue;

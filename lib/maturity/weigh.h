@@ -68,8 +68,4 @@ Weighed WeighObserved(const Strata& strata, const LabelRules& rules);
 // fresh window, first hand out the labels still to come with Strata::Resolve.
 Weighed WeighMature(Strata strata, const LabelRules& rules);
 
-// The metrics, in the order given, with all that the weighing adds to a table's own intervals:
-// nulls and worst-case bounds for thin sides, stated ranges, and rows that share an entity.
-std::vector<Estimate> Measure(const Weighed& weighed, std::span<const Metric* const> metrics);
-
 }  // namespace hindsight

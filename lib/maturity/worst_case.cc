@@ -66,13 +66,12 @@ Estimate WorstCase::Bounds(const Metric& metric) const {
 }
 
 Estimate WorstCase::OverCorners(const Metric& metric) const {
-  const bool ratio = metric.key.starts_with("lr_") || metric.key.ends_with("_ratio");
   Estimate bounds;
   bool unbounded = false;
   for (const Table& corner : corners_) {
     const std::optional<double> value = Compute(metric, corner).value;
     if (value) Include(bounds, *value);
-    unbounded |= ratio && !value;
+    unbounded |= !value && std::isinf(metric.limits.most);  // A zero denominator.
   }
   if (unbounded) bounds.upper.reset();
   return bounds;

@@ -8,12 +8,11 @@
 #include <string_view>
 
 #include "lib/engine/snapshot.h"
+#include "lib/report/query.h"
 
 namespace hindsight {
 
 class Reading;
-
-using Query = std::multimap<std::string, std::string>;  // Decoded.
 
 struct ApiResponse {
   int status = 200;

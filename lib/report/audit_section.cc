@@ -36,9 +36,9 @@ class AuditSection : public Section {
 };
 
 absl::Status AnswerAuditPlan(const Request& request, JsonWriter& json) {
-  ASSIGN_OR_RETURN(const std::optional<double> asked, request.Number("width"));
+  ASSIGN_OR_RETURN(const std::optional<double> asked, request.Fraction("width"));
   const double width = asked.value_or(0.1);
-  if (width <= 0 || width >= 1) return absl::InvalidArgumentError("width must be between 0 and 1");
+
   ASSIGN_OR_RETURN(const auto reading, request.Monitor());
   ASSIGN_OR_RETURN(const Draft draft, request.Drafted(*reading));
   std::vector<PlannedAudit> audits;

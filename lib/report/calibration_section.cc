@@ -1,8 +1,12 @@
+#include "lib/report/calibration_section.h"
+
 #include "lib/base/text.h"
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/trial.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/stats/logistic_fit.h"
 #include "lib/stats/losses.h"
+#include "lib/stats/calibration.h"
 
 namespace hindsight {
 namespace {

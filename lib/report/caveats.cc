@@ -17,11 +17,6 @@ bool Touches(const ConfigChange& change, const View& view) {
   return view.key.selection.slice && change.key == "slices." + view.key.selection.slice->slice;
 }
 
-bool Touches(const Loss& loss, Span span, Duration horizon) {
-  const Time from = loss.kind == EventKind::kLabel ? loss.from - horizon : loss.from;
-  return span.from <= loss.to && span.to > from;
-}
-
 std::string Describe(const ConfigChange& change) {
   const std::string from = FormatTime(change.complete_from);
   if (change.was.empty()) return fmt::format("{} is complete only from {}.", change.key, from);
@@ -33,11 +28,10 @@ std::string Describe(const Loss& loss) {
     return fmt::format("Rows up to {} expired before all their labels were read.",
                        FormatTime(loss.to));
   }
-  return fmt::format("{}{} were lost from the topic {}{} before {}.",
-                     loss.events > 0 ? "Up to " + Grouped(loss.events) : "Some",
-                     loss.kind == EventKind::kLabel ? " labels" : " predictions", loss.topic,
-                     loss.from == kNever ? "" : " after " + FormatTime(loss.from) + " and",
-                     FormatTime(loss.to));
+  return fmt::format(
+      "{} {} were lost from the topic {}{} before {}.",
+      loss.events > 0 ? "Up to " + Grouped(loss.events) : "Some", StreamName(loss.kind), loss.topic,
+      loss.from == kNever ? "" : " after " + FormatTime(loss.from) + " and", FormatTime(loss.to));
 }
 
 void WarnOfRejects(const StreamCounts& counts, std::string_view events,
@@ -83,7 +77,7 @@ absl::Status NoteCaveats(Reading& reading, Draft& draft) {
   View& view = draft.view;
   const Ledger& ledger = reading.monitor().ledger();
   for (const Loss& loss : ledger.losses) {
-    if (!Touches(loss, view.span, reading.settings().labels.horizon)) continue;
+    if (!loss.Touches(view.span.from, view.span.to, reading.settings().labels.horizon)) continue;
     view.notes.push_back(Describe(loss));
   }
   for (const ConfigChange& change : ledger.changes) {
@@ -122,6 +116,22 @@ std::string PlaceOf(const RejectExample& example) {
   if (example.partition < 0) return fmt::format("{}:{}", example.origin, example.position);
   return fmt::format("{} partition {} offset {}", example.origin, example.partition,
                      example.position);
+}
+
+absl::Status WarnOfDirection(MonitorReport& report) {
+  for (const std::string& model : report.reading->models()) {
+    const auto backwards = [&](const View& view) {
+      const Estimate* auc = view.Find("auc");
+      return view.key.selection.model == model && auc != nullptr && auc->value && auc->upper &&
+             *auc->upper < 0.5;
+    };
+    const auto view = std::ranges::find_if(report.views, backwards);
+    if (view == report.views.end()) continue;
+    report.warnings.push_back(fmt::format(
+        "The AUC of {} is {:.3f} over {}, clearly under 0.5: `score.direction` is probably wrong.",
+        model, *view->Find("auc")->value, view->key.window.name));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace hindsight

@@ -1,7 +1,7 @@
 // What a reader must know before trusting a figure.
 #pragma once
 
-#include "lib/report/report.h"
+#include "lib/report/monitor_report.h"
 
 namespace hindsight {
 
@@ -10,6 +10,9 @@ absl::Status NoteCaveats(Reading& reading, Draft& draft);
 
 // Warns of rejects, losses, labels that found no row, thin sides and an unknown acting model.
 absl::Status WarnOfInput(MonitorReport& report);
+
+// Warns of a model whose AUC is clearly under one half.
+absl::Status WarnOfDirection(MonitorReport& report);
 
 // As "labels.csv:12" or "labels partition 0 offset 12". Empty if unknown.
 std::string PlaceOf(const RejectExample& example);

@@ -61,8 +61,8 @@ class ChangeSection : public Section {
       if (rate.model != kActingName || rate.changes.empty()) continue;
       const RateChange& latest = rate.changes.back();
       if (!latest.stands() || as_of_ - latest.onset > kNewsworthyChange) continue;
-      text += fmt::format("Change in {} from {:.10}: {:.2f}% of rows, was {:.2f}%\n", rate.signal,
-                          FormatTime(latest.onset), 100 * latest.after, 100 * latest.before);
+      text += fmt::format("Change in {} from {}: {:.2f}% of rows, was {:.2f}%\n", rate.signal,
+                          FormatDay(latest.onset), 100 * latest.after, 100 * latest.before);
     }
     return text;
   }

@@ -1,8 +1,10 @@
+#include "lib/report/class_view.h"
+
 #include <algorithm>
 
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
 #include "lib/report/parts.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/report/wording.h"
 #include "lib/stats/multiclass.h"
 
@@ -36,11 +38,7 @@ struct ClassSection final : Section {
   static void Write(const View& view, JsonWriter& json) {
     WriteCellFields(view.cells, json);
     json.Field("completeness", view.completeness);
-    json.Object("metrics", [&] {
-      for (size_t i = 0; i < view.metrics.size(); ++i) {
-        json.Field(view.metrics[i]->key, view.estimates[i]);
-      }
-    });
+    WriteMetrics(view, json);
     for (const auto& section : view.sections) section->WriteJson(json);
   }
 
@@ -98,11 +96,9 @@ void AddTrueClassLoss(const Draft& draft, const LabelRules& rules, LossSums& sum
       if (s.weighted || s.outcome != Outcome::kPositive || s.flagged != hit) continue;
       if (!rules.InPopulation(s)) continue;
       rows += column.weight;
-      own = {own.sum + column.log_loss.sum, own.sum_of_squares + column.log_loss.sum_of_squares};
+      own.Add(column.log_loss);
     }
-    if (rows <= 0) continue;
-    const double scale = (hit ? cells.tp : cells.fn) / rows;
-    sums = {sums.sum + scale * own.sum, sums.sum_of_squares + scale * own.sum_of_squares};
+    if (rows > 0) sums.Add(own, (hit ? cells.tp : cells.fn) / rows);
   }
 }
 
@@ -125,9 +121,7 @@ View JoinClasses(const ClassSection& section) {
   }
   view.estimates = ComputeMulticlass(*section.table, view.metrics, by_class);
   view.cells.emplace();
-  for (const View& of_class : section.views) {
-    for (const auto& [name, cell] : kCellNames) (*view.cells).*cell += (*of_class.cells).*cell;
-  }
+  for (const View& of_class : section.views) *view.cells += *of_class.cells;
   return view;
 }
 

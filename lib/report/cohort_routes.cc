@@ -92,11 +92,9 @@ absl::StatusOr<int> DaysToJoin(const Request& request, const Reading& reading,
   if (!wanted || days.empty()) return 1;
   double positives = 1;
   const auto count = [&](Span, const Tally& tally) {
-    for (const StratumSums::Entry& entry : tally.sums.entries()) {
-      const Stratum stratum = Stratum::Of(entry.column);
-      if (stratum.outcome != Outcome::kPositive || stratum.weighted) continue;
-      positives += FromFixed(entry.sums.weight);
-    }
+    tally.sums.VisitRows([&](Stratum stratum, double rows) {
+      if (stratum.outcome == Outcome::kPositive) positives += rows;
+    });
   };
   RETURN_IF_ERROR(reading.monitor().Visit(selection, {days.front().from, days.back().to}, count));
   // A short history still needs some ten points.
@@ -138,7 +136,7 @@ absl::Status AnswerByDate(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const ViewKey key, request.Key(*reading));
   ASSIGN_OR_RETURN(std::vector<Span> days, DaysAskedFor(request, *reading));
   ASSIGN_OR_RETURN(const int step, DaysToJoin(request, *reading, key.selection, days));
-  days = JoinDays(days, step, reading->monitor().Mature({}).value().to);
+  days = JoinDays(days, step, reading->monitor().DueBefore());
   json.Field("step", step);
   // One nowcast for all the days, which their views then find.
   ASSIGN_OR_RETURN(Nowcasts* const nowcasts, Nowcasts::Of(*reading, key.selection.class_index));

@@ -1,3 +1,5 @@
+#include "lib/report/comparison_section.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,9 +7,9 @@
 
 #include "lib/analysis/pairing.h"
 #include "lib/base/text.h"
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
 #include "lib/report/nowcasts.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/stats/diagnostics.h"
 
 namespace hindsight {

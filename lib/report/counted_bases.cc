@@ -4,6 +4,7 @@
 
 #include "lib/report/estimated_basis.h"
 #include "lib/report/nowcasts.h"
+#include "lib/report/wording.h"
 
 namespace hindsight {
 
@@ -27,11 +28,12 @@ absl::Status MatureBasis(Reading& reading, Draft& draft) {
   }
   const Time earliest = reading.monitor().ledger().predictions.earliest;
   if (earliest < draft.view.span.to || earliest == kForever) return absl::OkStatus();
-  const bool untimed = reading.settings().predictions.time.empty() && earliest == Time();
-  const std::string reason = untimed ? "the rows carry no time"
-                                     : fmt::format("no day has all its labels due until {}",
-                                                   FormatTime(Floor(earliest, kDay) + kDay +
-                                                              reading.settings().labels.horizon));
+
+  const std::string reason = IsUntimed(reading.monitor())
+                                 ? "the rows carry no time"
+                                 : fmt::format("no day has all its labels due until {}",
+                                               FormatTime(Floor(earliest, kDay) + kDay +
+                                                          reading.settings().labels.horizon));
   for (Estimate& estimate : draft.view.estimates) estimate.reason = reason;
   return absl::OkStatus();
 }

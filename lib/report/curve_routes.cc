@@ -1,8 +1,11 @@
+#include "lib/report/curve_routes.h"
+
 #include "lib/analysis/periods.h"
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/report/wording.h"
 #include "lib/stats/diagnostics.h"
+#include "lib/stats/money.h"
 #include "lib/stats/ranking.h"
 
 namespace hindsight {
@@ -18,7 +21,7 @@ constexpr Parameter kPrevalenceParameters[] = {
 };
 
 void WriteCurvePoint(const CutOff& point, const Table& table, double days,
-                     const std::optional<Costs>& costs, JsonWriter& json) {
+                     const std::optional<Cells>& costs, JsonWriter& json) {
   const Confusion cells = point.confusion();
   json.Field("recall", Recall(cells).value);
   json.Field("fpr", Fpr(cells).value);
@@ -28,8 +31,7 @@ void WriteCurvePoint(const CutOff& point, const Table& table, double days,
   json.Field("depth", ShareOf(cells.tp + cells.fp, cells.fn + cells.tn).value);
   WriteCellFields(point.cells, json);
   json.Field("alerts_per_day", point.flagged_rows / days);
-  if (costs)
-    json.Field("cost", TotalCost(point.cells, {costs->tp, costs->fp, costs->fn, costs->tn}));
+  if (costs) json.Field("cost", TotalCost(point.cells, *costs));
 }
 
 absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
@@ -38,10 +40,10 @@ absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
   if (points && (*points < 10 || *points > 10'000)) {
     return absl::InvalidArgumentError("points must be from 10 to 10,000");
   }
-  ASSIGN_OR_RETURN(const std::optional<double> asked_fpr, ShareParameter(request, "max_fpr"));
+  ASSIGN_OR_RETURN(const std::optional<double> asked_fpr, request.Fraction("max_fpr"));
   const MonitorSettings& settings = reading->settings();
   const double max_fpr = asked_fpr.value_or(settings.fixed_fpr.value_or(0.1));
-  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
+  ASSIGN_OR_RETURN(const Draft draft, request.DraftedForAnalysis(*reading));
   const Weighed& weighed = *draft.weighed;
   RETURN_IF_ERROR(RequireOutcomes(weighed));
 
@@ -56,21 +58,21 @@ absl::Status AnswerCurves(const Request& request, JsonWriter& json) {
       DaysCovered(reading->monitor(), draft.view.key.selection.model, draft.view.span);
   json.Object("current", [&] {
     json.Field("threshold", ThresholdInForce(settings));
-    WriteCurvePoint(AsFlagged(weighed.table), weighed.table, days, settings.costs, json);
+    WriteCurvePoint(AsFlagged(weighed.table), weighed.table, days, CellCosts(settings), json);
   });
   json.Objects("points", Thinned(CutOffs(weighed.table), static_cast<size_t>(points.value_or(200))),
                [&](const CutOff& point) {
                  json.Field("threshold", SentThreshold(settings.score, point.threshold));
-                 WriteCurvePoint(point, weighed.table, days, settings.costs, json);
+                 WriteCurvePoint(point, weighed.table, days, CellCosts(settings), json);
                });
   return absl::OkStatus();
 }
 
 absl::Status AnswerPrevalence(const Request& request, JsonWriter& json) {
   ASSIGN_OR_RETURN(const auto reading, request.Monitor());
-  ASSIGN_OR_RETURN(std::optional<double> stated, ShareParameter(request, "prevalence"));
+  ASSIGN_OR_RETURN(std::optional<double> stated, request.Fraction("prevalence"));
   if (!stated) stated = reading->settings().prevalence;
-  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
+  ASSIGN_OR_RETURN(const Draft draft, request.DraftedForAnalysis(*reading));
   const auto write = [&](std::string_view key, const auto& statistic) {
     json.Field(key, Judge(*draft.weighed,
                           [&](const Table& table) { return statistic(Confusion::Of(table)); }));
@@ -88,7 +90,7 @@ absl::Status AnswerPrevalence(const Request& request, JsonWriter& json) {
   write("lr_positive", LrPositive);
   write("lr_negative", LrNegative);
   if (stated) json.Object("stated", [&] { write_row(*stated); });
-  json.Objects("predictive_values", UsualPrevalences(), write_row);
+  json.Objects("predictive_values", kUsualPrevalences, write_row);
   return absl::OkStatus();
 }
 

@@ -10,7 +10,6 @@
 #include "lib/base/text.h"
 #include "lib/drift/window_drift.h"
 #include "lib/report/drift_json.h"
-#include "lib/report/parts.h"
 
 namespace hindsight {
 namespace {
@@ -128,7 +127,7 @@ class DriftSection : public Section {
 // The plain rows that would give an interval as wide. None when there is no figure.
 Share PrevalenceIn(const View* view) {
   const Estimate* found = view == nullptr ? nullptr : view->Find("prevalence");
-  if (found == nullptr || !found->value || !found->lower || !found->upper) return {};
+  if (found == nullptr || !found->has_interval()) return {};
   const double middle = (*found->lower + *found->upper) / 2;
   const double error = (*found->upper - *found->lower) / (2 * kZ95);
   return {*found->value,
@@ -144,7 +143,7 @@ absl::StatusOr<Share> ReferencePrevalence(Reading& reading, const WindowDrift& w
   const auto make = [&]() -> absl::StatusOr<Share> {
     const ViewKey key{
         {.model = window.model}, window.window, due ? Basis::kMature : Basis::kEstimated};
-    if (BasisStep(key.basis) == nullptr) return Share{};
+
     ASSIGN_OR_RETURN(const Draft draft,
                      DraftView(reading, key, span, std::array{FindMetric("prevalence")}));
     return PrevalenceIn(&draft.view);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/report/exposition.h"
-#include "lib/report/report.h"
+#include "lib/report/monitor_report.h"
 #include "lib/report/route.h"
 
 namespace hindsight {

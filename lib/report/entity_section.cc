@@ -43,7 +43,7 @@ struct EntitySection final : Section {
 void SumDays(const std::map<Time, CutOff>& days, Time from, EntitySection::OfWindow& window) {
   Cells cells;
   for (auto day = days.lower_bound(from); day != days.end(); ++day) {
-    for (const auto& [name, cell] : kCellNames) cells.*cell += day->second.cells.*cell;
+    cells += day->second.cells;
     window.reviewed += day->second.flagged_rows;
     window.unlabelled += day->second.flagged_unlabelled;
   }

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "lib/maturity/projection.h"
-#include "lib/report/maturation.h"
+#include "lib/report/feeds.h"
 #include "lib/report/nowcasts.h"
 
 namespace hindsight {

@@ -11,11 +11,6 @@
 namespace hindsight {
 namespace {
 
-constexpr Family kExpectedGap{
-    "hindsight_expected_gap", "monitor, model, window, metric",
-    "The estimated figure less the expected one: a sign of concept drift."};
-constexpr std::array kExpectedFamilies = {&kExpectedGap};
-
 struct Learned {
   absl::StatusOr<ScoreMeaning> meaning;
 };
@@ -24,10 +19,9 @@ struct Learned {
 // class.
 absl::StatusOr<Learned> LearnFromMatureRows(Reading& reading, const Selection& model) {
   constexpr double kEnoughRows = 1000;
-  const Duration horizon = reading.settings().labels.horizon;
+
   ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(reading, model.class_index));
-  const Time to =
-      Floor(std::min(reading.monitor().as_of() - horizon, nowcasts->held_back_from()), kDay);
+  const Time to = std::min(reading.monitor().DueBefore(), Floor(nowcasts->held_back_from(), kDay));
   if (const std::string lost = nowcasts->WhyMissesAreLost(to - kDay); !lost.empty()) {
     return Learned{absl::FailedPreconditionError(lost)};
   }
@@ -40,40 +34,6 @@ absl::StatusOr<Learned> LearnFromMatureRows(Reading& reading, const Selection& m
     if (from <= reading.monitor().ledger().predictions.earliest) break;
   }
   return Learned{std::move(meaning)};
-}
-
-struct ExpectedGap {
-  std::string model;
-  std::string window;
-  std::string_view metric;
-  Estimate gap;
-};
-
-class ExpectedGapSection : public Section {
- public:
-  explicit ExpectedGapSection(std::vector<ExpectedGap> gaps) : gaps_(std::move(gaps)) {}
-
-  void WriteJson(JsonWriter& json) const override {
-    json.Objects("expected_gaps", gaps_, [&](const ExpectedGap& one) {
-      json.Field("model", one.model);
-      json.Field("window", one.window);
-      json.Field("metric", one.metric);
-      json.Members(one.gap);
-    });
-  }
-
-  void Export(const Exposition::Values& labels, Exposition& out) const override {
-    for (const ExpectedGap& one : gaps_) {
-      out.Add(kExpectedGap, {labels.front(), one.model, one.window, one.metric}, one.gap.value);
-    }
-  }
-
- private:
-  std::vector<ExpectedGap> gaps_;
-};
-
-bool HasInterval(const Estimate* estimate) {
-  return estimate != nullptr && estimate->value && estimate->lower && estimate->upper;
 }
 
 }  // namespace
@@ -96,25 +56,5 @@ absl::Status ExpectedBasis(Reading& reading, Draft& draft) {
   }
   return absl::OkStatus();
 }
-
-absl::Status AddExpectedGaps(MonitorReport& report) {
-  if (!report.reading->settings().estimate) return absl::OkStatus();
-  std::vector<ExpectedGap> gaps;
-  for (const View& estimated : report.views) {
-    const ViewKey& key = estimated.key;
-    if (key.basis != Basis::kEstimated) continue;
-    const View* expected = report.Find(key.selection.model, key.window.name, Basis::kExpected);
-    if (expected == nullptr) continue;
-    for (const std::string_view metric : {"precision", "recall", "auc", "brier"}) {
-      if (!HasInterval(estimated.Find(metric)) || !HasInterval(expected->Find(metric))) continue;
-      gaps.push_back({key.selection.model, key.window.name, metric,
-                      Difference(*estimated.Find(metric), *expected->Find(metric))});
-    }
-  }
-  report.sections.push_back(std::make_shared<ExpectedGapSection>(std::move(gaps)));
-  return absl::OkStatus();
-}
-
-Families ExpectedFamilies() { return kExpectedFamilies; }
 
 }  // namespace hindsight

@@ -8,6 +8,7 @@
 
 #include "lib/base/text.h"
 #include "lib/report/curve_summary.h"
+#include "lib/report/feeds.h"
 #include "lib/report/nowcasts.h"
 #include "lib/report/wording.h"
 
@@ -128,7 +129,7 @@ struct MaturationSection : Section {
 
 std::map<std::string, OpenCases> CountOpenCases(const Reading& reading, const History& history) {
   const Time now = reading.monitor().as_of();
-  const size_t first = history.CohortFrom(Floor(now - reading.settings().labels.horizon, kDay));
+  const size_t first = history.CohortFrom(reading.monitor().DueBefore());
   std::map<std::string, OpenCases> by_side;
   for (const auto& [group, rows] : history.groups) {
     if (rows.silence_is_negative) continue;
@@ -183,58 +184,7 @@ void WarnOfShortHorizon(const Reading& reading, std::span<const CurveSummary> cu
   }
 }
 
-std::optional<Duration> MaxQuiet(const MonitorSettings& settings, const std::string& source) {
-  const auto found = std::ranges::find(settings.labels.sources, source, &LabelSource::name);
-  return found == settings.labels.sources.end() ? std::nullopt : found->max_quiet;
-}
-
-absl::StatusOr<std::vector<FeedState>> JudgeFeeds(Reading& reading) {
-  ASSIGN_OR_RETURN(const Nowcasts* nowcasts, Nowcasts::Of(reading));
-  const History& history = nowcasts->history();
-  const Time now = reading.monitor().as_of();
-  std::vector<FeedState> feeds;
-  for (const auto& [feed, rhythm] : nowcasts->rhythms()) {
-    FeedState state = {.source = SourceName(reading, feed),
-                       .side = reading.rules().SideName(feed.side),
-                       .latest = std::min(rhythm.latest, history.source_latest.at(feed.source)),
-                       .short_since = rhythm.falls_short ? rhythm.clock() : kNever,
-                       .usual_quiet = rhythm.usual_quiet};
-    const std::optional<Duration> max_quiet = MaxQuiet(reading.settings(), state.source);
-    state.stalled = max_quiet ? now - state.latest > *max_quiet
-                              : HasStalled(history, feed, rhythm, nowcasts->delays(), now);
-    state.stalled |= rhythm.falls_short;
-    feeds.push_back(std::move(state));
-  }
-  // With no rhythm to go by, a source gets longer than a monthly batch would take.
-  const Duration patience = std::min(reading.settings().labels.horizon, 35 * kDay);
-  const Time since = history.Established();
-  for (const std::string& source : UnheardSources(reading)) {
-    const Duration allowed = MaxQuiet(reading.settings(), source).value_or(patience);
-    feeds.push_back(
-        {.source = source, .side = "any", .stalled = since != kForever && now - since > allowed});
-  }
-  std::ranges::sort(feeds, {},
-                    [](const FeedState& feed) { return std::tie(feed.source, feed.side); });
-  return feeds;
-}
-
 }  // namespace
-
-absl::StatusOr<std::vector<FeedState>*> FeedStates(Reading& reading) {
-  return reading.Shared<std::vector<FeedState>>("", [&] { return JudgeFeeds(reading); });
-}
-
-std::string DescribeStall(const FeedState& feed) {
-  if (feed.latest == kNever)
-    return fmt::format("The source {} has never sent a label.", feed.source);
-  if (feed.short_since != kNever) {
-    return fmt::format(
-        "The feed {} on the side {} has stalled: many of the labels due since {} have not come.",
-        feed.source, feed.side, FormatTime(feed.short_since));
-  }
-  return fmt::format("The feed {} on the side {} has stalled: its latest label is from {}.",
-                     feed.source, feed.side, FormatTime(feed.latest));
-}
 
 absl::Status AddMaturation(MonitorReport& report) {
   Reading& reading = *report.reading;

@@ -4,22 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lib/report/report.h"
+#include "lib/report/monitor_report.h"
 
 namespace hindsight {
-
-struct FeedState {
-  std::string source;
-  std::string side;
-  Time latest = kNever;
-  Time short_since = kNever;  // Where labels still come, but too few.
-  Duration usual_quiet{};
-  bool stalled = false;
-};
-
-// In order of name. `reading` keeps them.
-absl::StatusOr<std::vector<FeedState>*> FeedStates(Reading& reading);
-std::string DescribeStall(const FeedState& feed);
 
 absl::Status AddMaturation(MonitorReport& report);
 Families MaturationFamilies();

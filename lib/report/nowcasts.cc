@@ -54,18 +54,11 @@ std::string WhyNoNowcast(const History& history, const LabelSettings& settings, 
                      FormatTime(ready));
 }
 
-std::optional<size_t> PlaceAmong(Span span, std::span<const Span> spans) {
-  for (size_t i = 0; i < spans.size(); ++i) {
-    if (spans[i].from == span.from && spans[i].to == span.to) return i;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 const Outlook* SeriesNowcast::Find(Span span) const {
-  const std::optional<size_t> place = PlaceAmong(span, spans);
-  return place ? &outlooks[*place] : nullptr;
+  const auto place = std::ranges::find(spans, span);
+  return place == spans.end() ? nullptr : &outlooks[place - spans.begin()];
 }
 
 absl::StatusOr<Nowcasts*> Nowcasts::Of(Reading& reading, size_t class_index) {
@@ -117,9 +110,9 @@ std::string Nowcasts::WhyMissesAreLost(Time from) const {
   }
   if (!late_start_ || from >= *late_start_) return {};
   return fmt::format(
-      "reports of missed positives begin only on {:.10}: load the earlier ones, or set "
+      "reports of missed positives begin only on {}: load the earlier ones, or set "
       "labels.complete_from",
-      FormatTime(*late_start_));
+      FormatDay(*late_start_));
 }
 
 absl::StatusOr<History> Nowcasts::HistoryOf(const Selection& selection,
@@ -139,11 +132,9 @@ absl::StatusOr<const SeriesNowcast*> Nowcasts::Series(const Selection& selection
   const std::vector<Span> windows = WithFreshWindows(*reading_, {});
   const auto all_windows = [&](std::span<const Span> some) {
     return std::ranges::all_of(some,
-                               [&](Span span) { return PlaceAmong(span, windows).has_value(); });
+                               [&](Span span) { return std::ranges::count(windows, span) > 0; });
   };
-  if (last_ && last_->selection.model == selection.model &&
-      last_->selection.slice == selection.slice &&
-      all_windows(spans) == all_windows(last_->spans) &&
+  if (last_ && last_->selection == selection && all_windows(spans) == all_windows(last_->spans) &&
       std::ranges::all_of(spans, [&](Span span) { return last_->Find(span) != nullptr; })) {
     return &*last_;
   }

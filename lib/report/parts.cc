@@ -1,36 +1,26 @@
 #include "lib/report/parts.h"
 
 #include "lib/report/audit_section.h"
+#include "lib/report/calibration_section.h"
 #include "lib/report/caveats.h"
 #include "lib/report/change_section.h"
+#include "lib/report/class_view.h"
 #include "lib/report/cohort_routes.h"
-#include "lib/report/counted_bases.h"
-#include "lib/report/decisions.h"
+#include "lib/report/comparison_section.h"
+#include "lib/report/curve_routes.h"
 #include "lib/report/drift_section.h"
-#include "lib/report/estimated_basis.h"
-#include "lib/report/expected_basis.h"
+#include "lib/report/expected_gap_section.h"
 #include "lib/report/health_families.h"
 #include "lib/report/maturation.h"
 #include "lib/report/queue_section.h"
 #include "lib/report/report_route.h"
 #include "lib/report/scrape.h"
 #include "lib/report/self_check.h"
+#include "lib/report/slice_section.h"
+#include "lib/report/threshold_route.h"
+#include "lib/report/workload_section.h"
 
 namespace hindsight {
-
-ViewStep BasisStep(Basis basis) {
-  switch (basis) {
-    case Basis::kObserved:
-      return ObservedBasis;
-    case Basis::kMature:
-      return MatureBasis;
-    case Basis::kEstimated:
-      return EstimatedBasis;
-    case Basis::kExpected:
-      return ExpectedBasis;
-  }
-  return nullptr;
-}
 
 std::vector<ViewStep> ViewSteps() {
   return {

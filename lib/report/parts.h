@@ -1,11 +1,11 @@
-// The lists of what a report is made of. A new basis, section or endpoint is a file and a line.
+// The lists of what a report is made of. A new section or endpoint is a line in parts.cc.
 #pragma once
 
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "lib/report/report.h"
+#include "lib/report/monitor_report.h"
 #include "lib/report/route.h"
 
 namespace hindsight {
@@ -15,7 +15,6 @@ struct FamilyGroup {
   Families families;
 };
 
-ViewStep BasisStep(Basis basis);
 // Run in order on each view, after its basis.
 std::vector<ViewStep> ViewSteps();
 // Run in order on each monitor's report, unless its scope wants no sections.

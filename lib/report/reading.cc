@@ -23,12 +23,7 @@ std::vector<std::string> Reading::models() const {
 
 absl::StatusOr<std::shared_ptr<const WindowRows>> Reading::Rows(const Selection& selection,
                                                                 Span span) {
-  const auto identity = [](const Selection& s, const Span& times) {
-    return std::tie(s.model, s.slice, s.class_index, s.part, s.partner, times.from, times.to);
-  };
-  if (last_rows_ && identity(selection, span) == identity(last_selection_, last_span_)) {
-    return last_rows_;
-  }
+  if (last_rows_ && selection == last_selection_ && span == last_span_) return last_rows_;
   ASSIGN_OR_RETURN(Tally tally, monitor_->Read(selection, span));
   Strata strata = Strata::Of(tally, settings());
   last_rows_ = std::make_shared<WindowRows>(WindowRows{std::move(tally), std::move(strata)});

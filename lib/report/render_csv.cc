@@ -68,8 +68,8 @@ std::string CsvOf(const View& view, const MonitorSnapshot& monitor) {
 absl::Status WriteCsv(const Report& report, const TextSink& sink) {
   sink(CsvHeader());
   return report.VisitMonitors([&](const MonitorReport& monitor) {
-    return monitor.VisitViews(
-        [&](const View& view) { sink(CsvOf(view, monitor.reading->monitor())); });
+    return VisitViews(monitor,
+                      [&](const View& view) { sink(CsvOf(view, monitor.reading->monitor())); });
   });
 }
 

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "lib/report/caveats.h"
+#include "lib/report/json_fields.h"
 #include "lib/report/render.h"
 #include "lib/report/report.h"
 #include "lib/report/wording.h"
@@ -42,7 +43,7 @@ void WriteLedger(const MonitorSnapshot& monitor, JsonWriter& json) {
     json.Field("age_seconds", AgeInSeconds(source.latest, monitor.as_of()));
   });
   json.Objects("losses", ledger.losses, [&](const Loss& loss) {
-    json.Field("stream", loss.kind == EventKind::kLabel ? "labels" : "predictions");
+    json.Field("stream", StreamName(loss.kind));
     json.Field("topic", loss.topic);
     json.Field("events", loss.events);
     json.Field("from", loss.from);
@@ -82,18 +83,9 @@ void WriteSides(const View& view, const LabelRules& rules, JsonWriter& json) {
   });
 }
 
-void WriteCells(const std::optional<Cells>& cells, JsonWriter& json) {
-  for (const auto& [name, cell] : kCellNames) {
-    json.Field(name, cells ? std::optional((*cells).*cell) : std::nullopt);
-  }
-}
-
 void WriteView(const View& view, const Reading& reading, JsonWriter& json) {
-  const std::optional<SliceValue>& slice = view.key.selection.slice;
   json.Field("model", view.key.selection.model);
-  json.Object("slice", [&] {
-    if (slice) json.Field(slice->slice, slice->value);
-  });
+  WriteSlice(view.key.selection, json);
   json.Field("window", view.key.window.name);
   json.Field("basis", Name(view.key.basis));
   if (view.span.from != kNever) json.Field("from", view.span.from);
@@ -104,14 +96,10 @@ void WriteView(const View& view, const Reading& reading, JsonWriter& json) {
   json.Field("rows", view.rows);
   json.Field("unlabelled", view.unlabelled);
   json.Field("excluded", view.excluded);
-  if (reading.settings().classes.empty()) WriteCells(view.cells, json);
+  if (reading.settings().classes.empty()) WriteCellFields(view.cells, json);
   if (view.reported_only) json.Field("recall_of", "reported positives");
-  json.Object("metrics", [&] {
-    for (size_t i = 0; i < view.metrics.size(); ++i) {
-      json.Field(view.metrics[i]->key, view.estimates[i]);
-    }
-  });
-  if (!slice) WriteSides(view, reading.rules(), json);
+  WriteMetrics(view, json);
+  if (!view.key.selection.slice) WriteSides(view, reading.rules(), json);
   if (!view.notes.empty()) json.Field("notes", view.notes);
   for (const auto& section : view.sections) section->WriteJson(json);
 }
@@ -124,8 +112,8 @@ absl::Status WriteMonitor(const MonitorReport& report, JsonWriter& json) {
   WriteLedger(reading.monitor(), json);
   absl::Status status;
   json.Array("views", [&] {
-    status = report.VisitViews(
-        [&](const View& view) { json.Object([&] { WriteView(view, reading, json); }); });
+    status = VisitViews(
+        report, [&](const View& view) { json.Object([&] { WriteView(view, reading, json); }); });
   });
   for (const auto& section : report.sections) section->WriteJson(json);
   return status;

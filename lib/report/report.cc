@@ -5,11 +5,21 @@
 #include <utility>
 
 #include "lib/base/text.h"
+#include "lib/report/class_view.h"
 #include "lib/report/parts.h"
 #include "lib/report/scrape.h"
 
 namespace hindsight {
 namespace {
+
+// The view as a report shows it.
+absl::StatusOr<View> BuildView(Reading& reading, const ViewKey& key, Span span,
+                               std::span<const Metric* const> metrics) {
+  if (!reading.settings().classes.empty()) return BuildMulticlassView(reading, key, span, metrics);
+  ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, span, metrics));
+  for (const ViewStep step : ViewSteps()) RETURN_IF_ERROR(step(reading, draft));
+  return std::move(draft.view);
+}
 
 // How complete a fresh window's labels are holds on any basis, but only `estimated` works it out.
 absl::Status ShareCompleteness(Reading& reading, const ViewKey& estimated, std::span<View> views) {
@@ -60,8 +70,7 @@ absl::StatusOr<std::string> OnlyActingModel(const MonitorSnapshot& monitor) {
   for (const ModelSeen& model : monitor.models()) {
     std::set<Role> roles;
     RETURN_IF_ERROR(monitor.Visit({.model = model.name}, {}, [&](Span, const Tally& tally) {
-      for (const StratumSums::Entry& entry : tally.sums.entries())
-        roles.insert(Stratum::Of(entry.column).role);
+      tally.sums.VisitRows([&](Stratum stratum, double) { roles.insert(stratum.role); });
     }));
     if (roles == std::set{Role::kShadow}) continue;
     if (roles != std::set{Role::kActing} || !found.empty()) return "";
@@ -84,17 +93,11 @@ absl::StatusOr<MonitorReport> ReportOf(std::shared_ptr<Reading> reading, const S
 
 }  // namespace
 
-const View* MonitorReport::Find(std::string_view model, std::string_view window,
-                                Basis basis) const {
-  const auto place = std::ranges::find_if(views, [&](const View& view) {
-    const ViewKey& key = view.key;
-    return key.selection.model == model && key.window.name == window && key.basis == basis;
-  });
-  return place == views.end() ? nullptr : &*place;
-}
-
-absl::Status MonitorReport::VisitViews(const std::function<void(const View&)>& visit) const {
-  for (const View& view : views) visit(view);
+absl::Status VisitViews(const MonitorReport& report,
+                        const std::function<void(const View&)>& visit) {
+  const Scope& scope = report.scope;
+  const std::shared_ptr<Reading>& reading = report.reading;
+  for (const View& view : report.views) visit(view);
   if (scope.slice_bases.empty()) return absl::OkStatus();
   std::vector<SliceValue> values = reading->monitor().slice_values();
   std::erase_if(values, [&](const SliceValue& value) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "lib/base/text.h"
+#include "lib/report/weighed_rows.h"
 
 namespace hindsight {
 namespace {
@@ -43,6 +44,12 @@ absl::StatusOr<std::optional<double>> Request::Number(const std::string& name) c
   double number = 0;
   if (absl::SimpleAtod(*text, &number) && std::isfinite(number)) return number;
   return absl::InvalidArgumentError(name + " must be a number");
+}
+
+absl::StatusOr<std::optional<double>> Request::Fraction(const std::string& name) const {
+  ASSIGN_OR_RETURN(const std::optional<double> number, Number(name));
+  if (!number || (*number > 0 && *number < 1)) return number;
+  return absl::InvalidArgumentError(name + " must lie between 0 and 1");
 }
 
 absl::StatusOr<std::shared_ptr<Reading>> Request::Monitor() const {
@@ -86,14 +93,17 @@ absl::StatusOr<ViewKey> Request::Key(const Reading& reading) const {
 
 absl::StatusOr<Draft> Request::Drafted(Reading& reading) const {
   ASSIGN_OR_RETURN(const ViewKey key, Key(reading));
-  const std::optional<Span> span = SpanOf(reading, key);
-  if (!span) {
-    return absl::FailedPreconditionError(
-        fmt::format("the window {} has no {} view", key.window.name, Name(key.basis)));
-  }
-  ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, *span, {}));
+  ASSIGN_OR_RETURN(const Span span, RequireSpan(reading, key));
+  ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, span, {}));
   const std::string why_not = draft.weighed ? draft.weighed->undefined : draft.refusal;
   if (!why_not.empty()) return absl::FailedPreconditionError(why_not);
+  return draft;
+}
+
+absl::StatusOr<Draft> Request::DraftedForAnalysis(Reading& reading) const {
+  ASSIGN_OR_RETURN(Draft draft, Drafted(reading));
+  if (draft.view.key.basis != Basis::kEstimated) return draft;
+  ASSIGN_OR_RETURN(draft.weighed, WeighSpan(reading, draft.view.key, draft.view.span));
   return draft;
 }
 

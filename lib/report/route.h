@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "lib/report/api.h"
-#include "lib/report/report.h"
+#include "lib/report/query.h"
+#include "lib/report/view.h"
 
 namespace hindsight {
 
@@ -23,6 +23,8 @@ class Request {
   std::shared_ptr<Reading>* kept() const { return kept_; }
   std::optional<std::string> Text(const std::string& name) const;
   absl::StatusOr<std::optional<double>> Number(const std::string& name) const;  // Finite.
+  // Strictly between 0 and 1.
+  absl::StatusOr<std::optional<double>> Fraction(const std::string& name) const;
 
   // The monitor named, by default the first.
   absl::StatusOr<std::shared_ptr<Reading>> Monitor() const;
@@ -31,6 +33,8 @@ class Request {
   absl::StatusOr<ViewKey> Key(const Reading& reading) const;
   // That view, weighed, with no metrics. FailedPrecondition where it has no table.
   absl::StatusOr<Draft> Drafted(Reading& reading) const;
+  // The same, with its table as WeighSpan gives it.
+  absl::StatusOr<Draft> DraftedForAnalysis(Reading& reading) const;
 
  private:
   const Query& query_;

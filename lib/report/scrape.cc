@@ -12,7 +12,6 @@
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kViewLabels = "monitor, model, window, basis";
 constexpr std::string_view kSliceViewLabels = "monitor, model, window, basis, slice, value";
 
 constexpr Family kConfusion{"hindsight_confusion", "monitor, model, window, basis, cell",
@@ -99,7 +98,7 @@ absl::StatusOr<Exposition> Scrape(const Snapshot& snapshot, const Scope& scope, 
                                   Exposition out) {
   const auto export_monitor = [&](const MonitorReport& monitor) {
     const MonitorSettings& settings = monitor.reading->settings();
-    RETURN_IF_ERROR(monitor.VisitViews([&](const View& view) {
+    RETURN_IF_ERROR(VisitViews(monitor, [&](const View& view) {
       if (wanted(view.key)) ExportView(view, settings, out);
     }));
     for (const auto& section : monitor.sections) section->Export({settings.name}, out);

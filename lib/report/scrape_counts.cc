@@ -52,8 +52,7 @@ constexpr std::array kEventFamilies = {
 void ExportStream(const MonitorSnapshot& monitor, EventKind kind, Exposition& out) {
   const Ledger& ledger = monitor.ledger();
   const StreamCounts& counts = kind == EventKind::kLabel ? ledger.labels : ledger.predictions;
-  const Exposition::Values labels = {monitor.settings().name,
-                                     kind == EventKind::kLabel ? "labels" : "predictions"};
+  const Exposition::Values labels = {monitor.settings().name, StreamName(kind)};
   out.Add(kEventsRead, labels, counts.read);
   out.Add(kEventsDuplicate, labels, counts.duplicate);
   out.Add(kEventsExpired, labels, counts.expired);

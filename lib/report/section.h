@@ -7,6 +7,8 @@
 
 namespace hindsight {
 
+inline constexpr std::string_view kViewLabels = "monitor, model, window, basis";
+
 // A finished part of a monitor's report, or of one view, in every format. lib/report/parts.cc
 // lists what makes them.
 class Section {
@@ -15,7 +17,7 @@ class Section {
 
   // Adds members to the monitor's, or the view's, object.
   virtual void WriteJson(JsonWriter& json) const = 0;
-  // `labels` are the monitor's name or, for a view, its monitor, model, window and basis. The
+  // `labels` are the monitor's name or, for a view, the values of kViewLabels. The
   // sections of a slice's view are not exported.
   virtual void Export(const Exposition::Values& /*labels*/, Exposition& /*out*/) const {}
   // A line or two, each ending in a newline: the text report fits a screen. Control characters are

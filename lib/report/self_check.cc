@@ -140,7 +140,7 @@ std::string SampleOfTrials(const WindowCheck& check) {
   int place = 0;
   for (const PastEstimate& trial : check.record.trials) {
     if (!trial.mature || !trial.NaiveRecall() || (check.trials - ++place) % step != 0) continue;
-    const std::string day = FormatTime(trial.as_of).substr(0, 10);
+    const std::string day = FormatDay(trial.as_of);
     if (check.shows_recall) {
       lines.push_back(
           {day, Figure(*trial.NaiveRecall()), Figure(trial.Recall()), Figure(*trial.TrueRecall())});

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lib/report/report.h"
+#include "lib/report/monitor_report.h"
 #include "lib/report/route.h"
 
 namespace hindsight {

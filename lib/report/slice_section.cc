@@ -1,10 +1,14 @@
+#include "lib/report/slice_section.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/pooled_json.h"
+#include "lib/report/trial.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/stats/groups.h"
 
 namespace hindsight {

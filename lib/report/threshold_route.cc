@@ -1,12 +1,16 @@
+#include "lib/report/threshold_route.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/trial.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/report/wording.h"
 #include "lib/sketch/score_scale.h"
 #include "lib/stats/diagnostics.h"
+#include "lib/stats/money.h"
 #include "lib/stats/ranking.h"
 
 namespace hindsight {
@@ -37,8 +41,7 @@ constexpr std::pair<std::string_view, Goal::Kind> kGoalNames[] = {
 
 absl::StatusOr<std::optional<Cells>> CostsAsked(const Request& request,
                                                 const MonitorSettings& settings) {
-  std::optional<Cells> costs;
-  if (const auto& c = settings.costs) costs = Cells{c->tp, c->fp, c->fn, c->tn};
+  std::optional<Cells> costs = CellCosts(settings);
   for (const auto& [name, cell] : {std::pair{"cost_tp", &Cells::tp},
                                    {"cost_fp", &Cells::fp},
                                    {"cost_fn", &Cells::fn},
@@ -218,22 +221,6 @@ absl::Status AnswerThreshold(const Request& request, JsonWriter& json) {
 }
 
 }  // namespace
-
-absl::Status WarnOfDirection(MonitorReport& report) {
-  for (const std::string& model : report.reading->models()) {
-    const auto backwards = [&](const View& view) {
-      const Estimate* auc = view.Find("auc");
-      return view.key.selection.model == model && auc != nullptr && auc->value && auc->upper &&
-             *auc->upper < 0.5;
-    };
-    const auto view = std::ranges::find_if(report.views, backwards);
-    if (view == report.views.end()) continue;
-    report.warnings.push_back(fmt::format(
-        "The AUC of {} is {:.3f} over {}, clearly under 0.5: `score.direction` is probably wrong.",
-        model, *view->Find("auc")->value, view->key.window.name));
-  }
-  return absl::OkStatus();
-}
 
 const Route kThresholdRoute = {"/api/v1/threshold", "What a cut-off would do, and which to choose",
                                AnswerThreshold, kThresholdParameters};

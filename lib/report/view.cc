@@ -3,12 +3,30 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "lib/base/text.h"
-#include "lib/report/decisions.h"
-#include "lib/report/parts.h"
+#include "lib/maturity/measure.h"
+#include "lib/report/counted_bases.h"
+#include "lib/report/estimated_basis.h"
+#include "lib/report/expected_basis.h"
 
 namespace hindsight {
 namespace {
+
+ViewStep BasisStep(Basis basis) {
+  switch (basis) {
+    case Basis::kObserved:
+      return ObservedBasis;
+    case Basis::kMature:
+      return MatureBasis;
+    case Basis::kEstimated:
+      return EstimatedBasis;
+    case Basis::kExpected:
+      return ExpectedBasis;
+  }
+  return nullptr;
+}
 
 bool ActingIsUnknown(const ViewKey& key, const Strata& strata) {
   return key.selection.model == kActingName &&
@@ -61,6 +79,12 @@ std::optional<Span> SpanOf(const Reading& reading, const ViewKey& key) {
   return reading.monitor().Fresh(key.window);
 }
 
+absl::StatusOr<Span> RequireSpan(const Reading& reading, const ViewKey& key) {
+  if (const std::optional<Span> span = SpanOf(reading, key)) return *span;
+  return absl::FailedPreconditionError(
+      fmt::format("the window {} has no {} view", key.window.name, Name(key.basis)));
+}
+
 absl::StatusOr<Draft> DraftView(Reading& reading, const ViewKey& key, Span span,
                                 std::span<const Metric* const> metrics) {
   Draft draft{.view = {.key = key, .span = span, .metrics = {metrics.begin(), metrics.end()}}};
@@ -75,14 +99,6 @@ absl::StatusOr<Draft> DraftView(Reading& reading, const ViewKey& key, Span span,
   draft.view.excluded = counts.excluded;
   RETURN_IF_ERROR(BasisStep(key.basis)(reading, draft));
   return draft;
-}
-
-absl::StatusOr<View> BuildView(Reading& reading, const ViewKey& key, Span span,
-                               std::span<const Metric* const> metrics) {
-  if (!reading.settings().classes.empty()) return BuildMulticlassView(reading, key, span, metrics);
-  ASSIGN_OR_RETURN(Draft draft, DraftView(reading, key, span, metrics));
-  for (const ViewStep step : ViewSteps()) RETURN_IF_ERROR(step(reading, draft));
-  return std::move(draft.view);
 }
 
 const Window& LongestWindow(const MonitorSettings& settings, bool finite) {

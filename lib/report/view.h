@@ -70,14 +70,12 @@ using ViewStep = absl::Status (*)(Reading& reading, Draft& draft);
 
 // The prediction times of a view. None where the monitor has no such view.
 std::optional<Span> SpanOf(const Reading& reading, const ViewKey& key);
+absl::StatusOr<Span> RequireSpan(const Reading& reading,
+                                 const ViewKey& key);  // Or FailedPrecondition.
 
 // Weighs and measures the rows of one class, or of a binary monitor, over any span.
 absl::StatusOr<Draft> DraftView(Reading& reading, const ViewKey& key, Span span,
                                 std::span<const Metric* const> metrics);
-
-// The view as a report shows it.
-absl::StatusOr<View> BuildView(Reading& reading, const ViewKey& key, Span span,
-                               std::span<const Metric* const> metrics);
 
 // With `finite`, `all` is chosen only if there is no other.
 const Window& LongestWindow(const MonitorSettings& settings, bool finite);

@@ -1,30 +1,32 @@
+#include "lib/report/workload_section.h"
+
 #include <fmt/format.h>
 
 #include <map>
 
+#include "lib/analysis/periods.h"
 #include "lib/analysis/review_capacity.h"
-#include "lib/report/decision_json.h"
-#include "lib/report/decisions.h"
+#include "lib/report/json_fields.h"
+#include "lib/report/weighed_rows.h"
 #include "lib/stats/diagnostics.h"
+#include "lib/stats/money.h"
 
 namespace hindsight {
 namespace {
 
-constexpr std::string_view kQueueLabels = "monitor, model, window, basis";
-
-constexpr Family kAlertsPerDay{"hindsight_alerts_per_day", kQueueLabels, "Rows flagged a day."};
-constexpr Family kMissesPerDay{"hindsight_misses_per_day", kQueueLabels,
+constexpr Family kAlertsPerDay{"hindsight_alerts_per_day", kViewLabels, "Rows flagged a day."};
+constexpr Family kMissesPerDay{"hindsight_misses_per_day", kViewLabels,
                                "Positives not flagged a day."};
 constexpr Family kQueueAmount{"hindsight_amount", "monitor, model, window, basis, fate",
                               "Money caught, missed or wrongly held in the window."};
-constexpr Family kQueueCost{"hindsight_cost", kQueueLabels, "Total of the `costs` of the cells."};
-constexpr Family kPrecisionAtCapacity{"hindsight_precision_at_capacity", kQueueLabels,
+constexpr Family kQueueCost{"hindsight_cost", kViewLabels, "Total of the `costs` of the cells."};
+constexpr Family kPrecisionAtCapacity{"hindsight_precision_at_capacity", kViewLabels,
                                       "Precision of each day's `review_capacity` highest scores."};
-constexpr Family kRecallAtCapacity{"hindsight_recall_at_capacity", kQueueLabels,
+constexpr Family kRecallAtCapacity{"hindsight_recall_at_capacity", kViewLabels,
                                    "Recall of each day's `review_capacity` highest scores."};
-constexpr Family kRecallAtFpr{"hindsight_recall_at_fpr", kQueueLabels,
+constexpr Family kRecallAtFpr{"hindsight_recall_at_fpr", kViewLabels,
                               "The best recall whose false-positive rate is within `fixed_fpr`."};
-constexpr Family kPrecisionAtPrevalence{"hindsight_precision_at_prevalence", kQueueLabels,
+constexpr Family kPrecisionAtPrevalence{"hindsight_precision_at_prevalence", kViewLabels,
                                         "Precision in a population with the stated `prevalence`."};
 
 constexpr Parameter kQueueParameters[] = {
@@ -167,25 +169,14 @@ class WorkloadSection final : public Section {
     amounts_ = {{{"caught", money(&Cells::tp, Needs::kFlagged)},
                  {"missed", money(&Cells::fn, Needs::kUnflagged)},
                  {"wrongly_held", money(&Cells::fp, Needs::kFlagged)}}};
-    if (const auto& costs = settings.costs) {
-      cost_ = Judge(weighed, [&](const Table& t) {
-        return CostOf(Confusion::Of(t), {costs->tp, costs->fp, costs->fn, costs->tn});
-      });
+    if (const std::optional<Cells> costs = CellCosts(settings)) {
+      cost_ = Judge(weighed, [&](const Table& t) { return CostOf(Confusion::Of(t), *costs); });
     }
     if (const std::optional<double> prevalence = settings.prevalence) {
       precision_at_prevalence_ = Judge(
           weighed, [&](const Table& t) { return PrecisionAt(Confusion::Of(t), *prevalence); });
     }
     CountActions(draft.rows->strata, reading.rules());
-  }
-
-  // The cells are taken as independent Poisson counts.
-  static Estimate CostOf(const Confusion& c, const Cells& costs) {
-    return Normal(
-        TotalCost({c.tp.total, c.fp.total, c.fn.total, c.tn.total}, costs),
-        TotalCost({c.tp.variance(), c.fp.variance(), c.fn.variance(), c.tn.variance()},
-                  {Square(costs.tp), Square(costs.fp), Square(costs.fn), Square(costs.tn)}),
-        "poisson");
   }
 
   void CountActions(const Strata& strata, const LabelRules& rules) {
@@ -241,8 +232,8 @@ absl::Status AnswerQueue(const Request& request, JsonWriter& json) {
   const MonitorSettings& settings = reading->settings();
   ASSIGN_OR_RETURN(const std::optional<double> capacity, request.Number("capacity"));
   if (capacity && *capacity <= 0) return absl::InvalidArgumentError("capacity must be above 0");
-  ASSIGN_OR_RETURN(const std::optional<double> fpr, ShareParameter(request, "fpr"));
-  ASSIGN_OR_RETURN(const Draft draft, DraftAsked(request, *reading));
+  ASSIGN_OR_RETURN(const std::optional<double> fpr, request.Fraction("fpr"));
+  ASSIGN_OR_RETURN(const Draft draft, request.DraftedForAnalysis(*reading));
   ASSIGN_OR_RETURN(
       const auto queue,
       WorkloadSection::Of(*reading, draft, capacity ? capacity : settings.review_capacity,

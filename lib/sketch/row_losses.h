@@ -19,9 +19,11 @@ inline RowLosses LossesOf(double probability, bool positive) {
   return {miss * miss, -std::log(std::clamp(hit, kLeast, 1 - kLeast))};
 }
 
-// Its tenth, 1.0 falling in the last.
+inline constexpr int kCalibrationBins = 10;
+
+// The bins are of equal width, and 1.0 falls in the last.
 inline int CalibrationBinOf(double probability) {
-  return std::min(static_cast<int>(probability * 10), 9);
+  return std::min(static_cast<int>(probability * kCalibrationBins), kCalibrationBins - 1);
 }
 
 }  // namespace hindsight

@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "lib/base/text.h"
-#include "lib/stats/distributions.h"
 #include "lib/stats/logistic_fit.h"
 #include "lib/stats/ranking.h"
 #include "lib/stats/rates.h"
+#include "lib/stats/variance_walk.h"
 
 namespace hindsight {
 namespace {
@@ -39,11 +39,6 @@ std::vector<Recalibration::Knot> IsotonicKnots(const Table& table) {
       knots.push_back({block.highest, block.positives / block.rows});
   }
   return knots;
-}
-
-void AddLoss(LossSums& sums, double rows, double loss) {
-  sums.sum += rows * loss;
-  sums.sum_of_squares += rows * Square(loss);
 }
 
 absl::Status Unfit(std::string_view why) { return absl::FailedPreconditionError(ToAbsl(why)); }
@@ -136,20 +131,18 @@ Table Recalibrated(Table table, const Recalibration& map) {
   table.probability = true;
   table.bins = {};
   table.brier = table.log_loss = {};
-  const auto surprise = [](double probability) {
-    return -std::log(std::max(probability, std::numeric_limits<double>::epsilon()));
-  };
   for (Bucket& bucket : table.buckets) {
     const double p = bucket.score = map(bucket.score);
     bucket.lowest = map(bucket.lowest);
     const double rows = bucket.positives + bucket.negatives;
-    CalibrationBin& bin =
-        table.bins[std::min<size_t>(p * table.bins.size(), table.bins.size() - 1)];
+    CalibrationBin& bin = table.bins[CalibrationBinOf(p)];
     bin = {bin.rows + rows, bin.positives + bucket.positives, bin.score_sum + rows * p};
-    AddLoss(table.brier, bucket.positives, Square(1 - p));
-    AddLoss(table.brier, bucket.negatives, Square(p));
-    AddLoss(table.log_loss, bucket.positives, surprise(p));
-    AddLoss(table.log_loss, bucket.negatives, surprise(1 - p));
+    for (const bool positive : {true, false}) {
+      const double of_class = positive ? bucket.positives : bucket.negatives;
+      const RowLosses losses = LossesOf(p, positive);
+      table.brier.AddRows(of_class, losses.brier);
+      table.log_loss.AddRows(of_class, losses.log_loss);
+    }
   }
   if (map.slope < 0) std::ranges::reverse(table.buckets);
   return table;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/base/status.h"
+#include "lib/stats/distributions.h"
 #include "lib/stats/intervals.h"
 #include "lib/stats/table.h"
 
@@ -24,12 +25,6 @@ struct ReliabilityBin {
 
 // Bins of about equal weight. Equal scores share a bin, so there may be fewer than `count`.
 std::vector<ReliabilityBin> QuantileBins(const Table& table, int count);
-
-struct ChiSquaredTest {
-  double statistic = 0;
-  double degrees_of_freedom = 0;
-  double p = 1;
-};
 
 // One degree of freedom a bin, as the scores were not fitted to these rows.
 absl::StatusOr<ChiSquaredTest> HosmerLemeshow(std::span<const ReliabilityBin> bins);

@@ -16,6 +16,12 @@ enum class Needs { kNone, kFlagged, kUnflagged, kAll };
 
 enum class Exported { kOnRequest, kValue, kWithInterval };
 
+// The least and the most that a metric can be.
+struct Limits {
+  double least = 0;
+  double most = 1;
+};
+
 class Evaluation;
 
 struct Metric {
@@ -25,6 +31,7 @@ struct Metric {
   Exported exported;  // By default, for a model.
   bool from_cells;    // It reads no buckets, so it is cheap to compute many times.
   Estimate (*compute)(Evaluation&);
+  Limits limits;
 };
 
 // A table, which outlives it, and the passes over it that several metrics share.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "lib/stats/money.h"
 #include "lib/stats/ranking.h"
+#include "lib/stats/variance_walk.h"
 
 namespace hindsight {
 namespace {
@@ -149,10 +151,6 @@ Estimate PartialAuc(const Table& table, double max_fpr) {
                           : Estimate{.value = value, .method = "mcclish"};
   estimate.error_bound = table.exact ? 0 : tied * scale;
   return estimate;
-}
-
-double TotalCost(const Cells& cells, const Cells& costs) {
-  return cells.tp * costs.tp + cells.fp * costs.fp + cells.fn * costs.fn + cells.tn * costs.tn;
 }
 
 std::optional<CutOff> ChooseCutOff(std::span<const CutOff> curve, const Goal& goal) {

@@ -46,8 +46,6 @@ struct Goal {
   Cells costs;        // kCost: of one row in each cell.
 };
 
-double TotalCost(const Cells& cells, const Cells& costs);
-
 // Of cut-offs that do equally well, the one that flags least. None if no cut-off meets the goal.
 std::optional<CutOff> ChooseCutOff(std::span<const CutOff> curve, const Goal& goal);
 

@@ -1,6 +1,7 @@
 // A classifier read as a diagnostic test: what a result means at a given prevalence.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "lib/stats/rates.h"
@@ -21,6 +22,10 @@ TestAccuracy InParallel(TestAccuracy a, TestAccuracy b);  // Either may flag.
 
 // Bayes' rule: the probability after a result with this likelihood ratio.
 double PostTest(double pre_test, double likelihood_ratio);
+
+// The rows of a table of predictive values.
+inline constexpr std::array kUsualPrevalences = {0.0001, 0.001, 0.005, 0.01, 0.02, 0.05,
+                                                 0.1,    0.2,   0.3,   0.5,  0.7,  0.9};
 
 // Predictive values had the prevalence been this (strictly between 0 and 1), with the logit
 // intervals of Mercaldo, Lau and Zhou (2007).

@@ -3,6 +3,12 @@
 
 namespace hindsight {
 
+struct ChiSquaredTest {
+  double statistic = 0;
+  double degrees_of_freedom = 0;
+  double p = 1;
+};
+
 double NormalQuantile(double probability);
 double BetaQuantile(double a, double b, double probability);
 

@@ -16,6 +16,8 @@ struct Estimate {
   std::string_view method;            // A literal.
   std::string reason;                 // Why there is no value.
 
+  bool has_interval() const { return value && lower && upper; }
+
   static Estimate Undefined(std::string_view why) { return {.reason = std::string(why)}; }
 };
 

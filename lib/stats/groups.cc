@@ -10,7 +10,7 @@ namespace {
 
 Share ShareIn(const GroupRate& group) { return ShareOf(group.hits, group.misses); }
 
-// Agresti and Coull's, which is not 0 for a group that is all hits.
+// Agresti and Caffo's, which is not 0 for a group that is all hits.
 double RateVariance(const GroupRate& group) {
   if (group.rows() <= 0) return 0;
   const Share share = ShareIn(group);

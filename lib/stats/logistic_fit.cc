@@ -8,6 +8,7 @@
 
 #include "lib/stats/ranking.h"
 #include "lib/stats/rates.h"
+#include "lib/stats/variance_walk.h"
 
 namespace hindsight {
 namespace {

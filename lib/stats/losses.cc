@@ -18,8 +18,7 @@ std::optional<Estimate> WhyNoLoss(const Table& table) {
 
 Estimate MeanLoss(const Table& table, const LossSums& sums, double most) {
   if (auto absent = WhyNoLoss(table)) return *absent;
-  const Count all = Confusion::Of(table).all();
-  return Clamped(MeanOf(sums, all.total, all.effective_rows()), 0, most);
+  return Clamped(MeanOf(sums, Confusion::Of(table).all()), 0, most);
 }
 
 // The variance of one row's outcome: by the bin's outcomes or its scores, whichever says more.
@@ -55,11 +54,15 @@ Estimate MeanSquaredGap(const Table& table, const auto& target) {
 
 }  // namespace
 
-Estimate MeanOf(const LossSums& sums, double weight, double effective_rows) {
-  const double mean = sums.sum / weight;
-  if (effective_rows < 1.5) return {.value = mean, .method = "mean"};
-  return Normal(mean, (sums.sum_of_squares / weight - Square(mean)) / (effective_rows - 1),
-                "normal");
+double VarianceOfMean(const LossSums& sums, Count rows) {
+  return (sums.sum_of_squares / rows.total - Square(sums.sum / rows.total)) /
+         (rows.effective_rows() - 1);
+}
+
+Estimate MeanOf(const LossSums& sums, Count rows) {
+  const double mean = sums.sum / rows.total;
+  if (rows.effective_rows() < 1.5) return {.value = mean, .method = "mean"};
+  return Normal(mean, VarianceOfMean(sums, rows), "normal");
 }
 
 Estimate Brier(const Table& table) { return MeanLoss(table, table.brier, 1); }

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "lib/stats/estimate.h"
+#include "lib/stats/intervals.h"
 #include "lib/stats/table.h"
 
 namespace hindsight {
 
-// The weighted mean of a quantity over `weight` worth of rows, with a normal interval.
-Estimate MeanOf(const LossSums& sums, double weight, double effective_rows);
+// Of the weighted mean of a quantity over these rows. Not finite for a single row.
+double VarianceOfMean(const LossSums& sums, Count rows);
+// That mean, with a normal interval.
+Estimate MeanOf(const LossSums& sums, Count rows);
 
 Estimate Brier(const Table& table);
 Estimate LogLoss(const Table& table);

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <boost/math/tools/toms748_solve.hpp>
 
-#include "lib/stats/distributions.h"
-
 namespace hindsight {
 namespace {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lib/base/status.h"
-#include "lib/stats/calibration.h"
+#include "lib/stats/distributions.h"
 #include "lib/stats/rates.h"
 
 namespace hindsight {

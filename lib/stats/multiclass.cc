@@ -124,7 +124,7 @@ Estimate OverAllClasses(std::string_view key, const MulticlassTable& table, cons
   if (key == "balanced_accuracy") return MeanRecall(table, margins);
   if (key == "mcc") return MulticlassMcc(table, margins);
   if (key == "log_loss") {
-    return Clamped(MeanOf(table.log_loss, margins.all, margins.all / table.weight), 0,
+    return Clamped(MeanOf(table.log_loss, {margins.all, table.weight}), 0,
                    std::numeric_limits<double>::max());
   }
   if (key != "brier") return macro;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/stats/distributions.h"
+#include "lib/stats/losses.h"
 #include "lib/stats/ranking.h"
 
 namespace hindsight {
@@ -121,12 +122,6 @@ PairedChange McNemar(Count gained, Count lost, Count same) {
   return change;
 }
 
-// Not finite for a single row.
-double VarianceOfMean(const LossSums& sums, Count rows) {
-  return (sums.sum_of_squares / rows.total - Square(sums.sum / rows.total)) /
-         (rows.effective_rows() - 1);
-}
-
 }  // namespace
 
 PairedChange AucChange(const PairedTable& table) {
@@ -158,9 +153,8 @@ PairedChange BrierChange(const PairedTable& table) {
   if (!table.probability) return {Estimate::Undefined(kNotProbabilities)};
   const Count all = table.positives.all() + table.negatives.all();
   if (all.total <= 0) return {Estimate::Undefined(kNoOutcomes)};
-  const LossSums& a = table.positives.brier_change;
-  const LossSums& b = table.negatives.brier_change;
-  const LossSums sums{a.sum + b.sum, a.sum_of_squares + b.sum_of_squares};
+  LossSums sums = table.positives.brier_change;
+  sums.Add(table.negatives.brier_change);
   return ZTest(sums.sum / all.total, VarianceOfMean(sums, all), "paired_normal");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/stats/rates.h"
+#include "lib/stats/variance_walk.h"
 
 namespace hindsight {
 namespace {

@@ -64,24 +64,6 @@ double CorrelationVariance(const Confusion& c) {
          term(c.fp, -c.fn.total, c.tp, c.tn) + term(c.fn, -c.fp.total, c.tn, c.tp);
 }
 
-// A cell's money, as a count of rows that weigh their amounts. A few rows seldom show how large an
-// amount can be, so they are taken to vary at least as all the rows of their class do.
-Count MoneyIn(const Table& table, double Cells::*cell) {
-  const auto size = [&](double Cells::*a, double Cells::*b) {
-    const double amount = table.amounts.*a + table.amounts.*b;
-    return amount > 0 ? (table.squared_amounts.*a + table.squared_amounts.*b) / amount : 0;
-  };
-  const bool positive = cell == &Cells::tp || cell == &Cells::fn;
-  const double of_class = positive ? size(&Cells::tp, &Cells::fn) : size(&Cells::fp, &Cells::tn);
-  const Confusion c = Confusion::Of(table);
-  const Count rows =
-      positive ? (cell == &Cells::tp ? c.tp : c.fn) : (cell == &Cells::fp ? c.fp : c.tn);
-  return {table.amounts.*cell, std::max(size(cell, cell), of_class) * rows.weight};
-}
-
-// Refunds can leave a total below 0, which no count is.
-bool HasSpread(Count money) { return money.total >= 0 && money.weight > 0; }
-
 }  // namespace
 
 Confusion Confusion::Of(const Cells& cells, const Cells& variances) {
@@ -158,52 +140,9 @@ Estimate OddsRatio(const Confusion& c) {
   return c.has_empty_cell() ? ZeroRatio(CrossRatio(c.Padded())) : CrossRatio(c);
 }
 
-VarianceWalk::VarianceWalk(const Table& table, double Bucket::*kind) : kind_(kind) {
-  const Confusion cells = Confusion::Of(table);
-  unflagged_ = kind == &Bucket::positives ? cells.fn : cells.tn;
-  flagged_ = kind == &Bucket::positives ? cells.tp : cells.fp;
-  if (!table.uneven) return;
-  double left = unflagged_.total;
-  double of_unflagged = 0;
-  double of_flagged = 0;
-  for (const Bucket& bucket : table.buckets) {
-    const double below = std::min(bucket.*kind, left);
-    left -= below;
-    of_unflagged += below * bucket.row_weight;
-    of_flagged += (bucket.*kind - below) * bucket.row_weight;
-  }
-  if (of_unflagged > 0) unflagged_.weight *= unflagged_.total / of_unflagged;
-  if (of_flagged > 0) flagged_.weight *= flagged_.total / of_flagged;
-}
-
 Estimate FlagRate(const Table& table) {
   return Proportion({table.flagged_rows}, {table.all_rows - table.flagged_rows},
                     "there are no rows");
-}
-
-Estimate ValueRecall(const Table& table) {
-  if (!table.has_amounts) return Estimate::Undefined("no amount field is mapped");
-  if (table.cells.tp + table.cells.fn <= 0) return Estimate::Undefined(kNoPositives);
-  const double total = table.amounts.tp + table.amounts.fn;
-  if (total == 0) return Estimate::Undefined("the positives have no amount");
-  const Count caught = MoneyIn(table, &Cells::tp);
-  const Count missed = MoneyIn(table, &Cells::fn);
-  if (!HasSpread(caught) || !HasSpread(missed)) {
-    return {.value = table.amounts.tp / total, .method = "ratio"};
-  }
-  return Wilson(ShareOf(caught, missed));
-}
-
-Estimate AmountIn(const Table& table, double Cells::*cell) {
-  const Count money = MoneyIn(table, cell);
-  if (!HasSpread(money)) return {.value = money.total, .method = "sum"};
-  // The score interval of a Poisson count.
-  const double middle = money.total + Square(kZ95) / 2 * money.weight;
-  const double half = kZ95 * std::sqrt(money.variance() + Square(kZ95 * money.weight) / 4);
-  return {.value = money.total,
-          .lower = money.total > 0 ? middle - half : 0,
-          .upper = middle + half,
-          .method = "poisson"};
 }
 
 }  // namespace hindsight

@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "lib/sketch/row_losses.h"
+
 namespace hindsight {
 
 struct Cells {
@@ -11,7 +13,13 @@ struct Cells {
   double fp = 0;
   double fn = 0;
   double tn = 0;
+
+  Cells& operator+=(const Cells& other) {
+    return *this = {tp + other.tp, fp + other.fp, fn + other.fn, tn + other.tn};
+  }
 };
+
+inline constexpr std::array kEachCell = {&Cells::tp, &Cells::fp, &Cells::fn, &Cells::tn};
 
 // Scores are oriented: higher is more likely positive.
 struct Bucket {
@@ -33,6 +41,12 @@ struct CalibrationBin {
 struct LossSums {
   double sum = 0;
   double sum_of_squares = 0;
+
+  void Add(const LossSums& other, double times = 1) {
+    sum += times * other.sum;
+    sum_of_squares += times * other.sum_of_squares;
+  }
+  void AddRows(double rows, double loss) { Add({loss, loss * loss}, rows); }
 };
 
 struct Table {
@@ -52,7 +66,7 @@ struct Table {
   bool uneven = false;          // Rows weigh more at some scores than at others.
 
   bool probability = true;  // Otherwise what follows is empty.
-  std::array<CalibrationBin, 10> bins;
+  std::array<CalibrationBin, kCalibrationBins> bins;
   LossSums brier;
   LossSums log_loss;
 };

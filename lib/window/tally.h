@@ -12,11 +12,11 @@
 #include "lib/sketch/feature_tally.h"
 #include "lib/sketch/fixed.h"
 #include "lib/sketch/pair_tally.h"
+#include "lib/sketch/row_losses.h"
 #include "lib/sketch/score_sketch.h"
 
 namespace hindsight {
 
-inline constexpr int kCalibrationBins = 10;
 inline constexpr int kEntityGroups = 64;
 // What a weight of 1 adds to a sketch's `weighted` strata. Elsewhere a row adds 1.
 inline constexpr int64_t kSketchWeightOne = 4096;
@@ -60,6 +60,13 @@ class StratumSums {
   void Settle();  // Drops the entries that have cancelled.
 
   std::span<const Entry> entries() const { return entries_; }  // By column, then bin.
+  // Calls `visit(stratum, rows)` for each entry but the weighted twins.
+  void VisitRows(const auto& visit) const {
+    for (const Entry& entry : entries_) {
+      const Stratum stratum = Stratum::Of(entry.column);
+      if (!stratum.weighted) visit(stratum, FromFixed(entry.sums.weight));
+    }
+  }
   size_t memory_bytes() const { return entries_.capacity() * sizeof(Entry); }
   static void Members(auto& self, auto& archive) { archive(self.entries_); }
 

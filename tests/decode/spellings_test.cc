@@ -1,4 +1,5 @@
 #include "lib/decode/spellings.h"
+#include "lib/decode/time_spellings.h"
 
 #include <gtest/gtest.h>
 

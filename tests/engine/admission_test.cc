@@ -135,9 +135,9 @@ TEST(EngineConfigTest, ARemovedMonitorsRowsGoAWeekAfterItsLastHorizon) {
   EngineDriver driver;
   driver.Feed({Scored{"early", kStart - 20 * kDay}, Scored{"1", kStart}, Labelled{"x", kStart}});
   Must(driver.engine().Reconfigure({}));
-  Must(driver.engine().Advance(kStart + 17 * kDay));
+  driver.engine().Advance(kStart + 17 * kDay);
   EXPECT_EQ(driver.engine().expiries().front().before, kNever);
-  Must(driver.engine().Advance(kStart + 18 * kDay));
+  driver.engine().Advance(kStart + 18 * kDay);
   EXPECT_GT(driver.engine().expiries().front().before, kStart);
 
   // Back in the config, it cannot match the label that it missed, so that silence is no negative.

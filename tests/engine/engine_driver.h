@@ -67,8 +67,8 @@ class EngineDriver {
   }
 
   std::shared_ptr<const MonitorSnapshot> At(Time as_of) {
-    Must(engine_->Advance(as_of));
-    return Must(engine_->TakeSnapshot()).monitors.front();
+    engine_->Advance(as_of);
+    return engine_->TakeSnapshot().monitors.front();
   }
 
  private:

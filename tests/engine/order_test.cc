@@ -79,7 +79,7 @@ TEST(EngineOrderTest, ShufflesRepeatsCheckpointsAndRestartsChangeNothing) {
     std::vector<AnyEvent> events = RandomEvents(random);
 
     EngineDriver calm(settings);
-    Must(calm.engine().Foresee(kEnd));
+    calm.engine().Foresee(kEnd);
     calm.Feed(events);
 
     for (size_t repeats = events.size() / 3; repeats > 0; --repeats)
@@ -90,11 +90,11 @@ TEST(EngineOrderTest, ShufflesRepeatsCheckpointsAndRestartsChangeNothing) {
     for (size_t next = 0; next < events.size();) {
       const size_t end = std::min(events.size(), next + 1 + random() % 300);
       const double left = 1 - static_cast<double>(next) / events.size();
-      Must(rough.engine().Foresee(
-          kEnd - Duration(static_cast<int64_t>(std::pow(left, 8) * (900 * kDay).count()))));
+      rough.engine().Foresee(
+          kEnd - Duration(static_cast<int64_t>(std::pow(left, 8) * (900 * kDay).count())));
       rough.Feed({events.begin() + next, events.begin() + end});
       next = end;
-      if (random() % 3 == 0) held.push_back(Must(rough.engine().TakeSnapshot()));
+      if (random() % 3 == 0) held.push_back(rough.engine().TakeSnapshot());
       if (random() % 3 == 0) {
         Must(rough.engine().Checkpoint());
         EXPECT_EQ(rough.engine().unsaved_bytes(), 0);

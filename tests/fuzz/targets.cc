@@ -16,6 +16,7 @@
 #include "lib/decode/sample.h"
 #include "lib/decode/schema_source.h"
 #include "lib/decode/spellings.h"
+#include "lib/decode/time_spellings.h"
 #include "lib/join/record.h"
 #include "lib/window/tally.h"
 
