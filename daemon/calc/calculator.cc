@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "lib/decode/spellings.h"
-#include "lib/report/json_fields.h"
-#include "lib/report/pooled_json.h"
+#include "lib/report/sections/pooled_json.h"
+#include "lib/report/views/json_fields.h"
 #include "lib/stats/catalogue.h"
 #include "lib/stats/diagnostics.h"
 

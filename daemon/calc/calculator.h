@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "daemon/calc/table_file.h"
-#include "lib/report/json_writer.h"
+#include "lib/report/writers/json_writer.h"
 
 namespace hindsight {
 

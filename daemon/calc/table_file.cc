@@ -8,7 +8,7 @@
 #include "daemon/files/csv_records.h"
 #include "lib/base/text.h"
 #include "lib/decode/spellings.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

@@ -1,8 +1,8 @@
 #include "daemon/cli/question.h"
-#include "lib/report/calibration_section.h"
-#include "lib/report/curve_routes.h"
-#include "lib/report/slice_section.h"
-#include "lib/report/workload_section.h"
+#include "lib/report/routes/curve_routes.h"
+#include "lib/report/sections/calibration_section.h"
+#include "lib/report/sections/slice_section.h"
+#include "lib/report/sections/workload_section.h"
 
 namespace hindsight {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "daemon/cli/file_flags.h"
-#include "lib/report/self_check.h"
+#include "lib/report/sections/track_record_section.h"
 
 namespace hindsight {
 namespace {

@@ -11,8 +11,8 @@
 #include "daemon/cli/file_flags.h"
 #include "daemon/files/load_settings.h"
 #include "lib/report/api.h"
-#include "lib/report/outline.h"
-#include "lib/report/route.h"
+#include "lib/report/routes/route.h"
+#include "lib/report/writers/outline.h"
 
 namespace hindsight {
 namespace {

@@ -6,8 +6,8 @@
 #include "daemon/cli/draft_flags.h"
 #include "daemon/cli/file_flags.h"
 #include "daemon/setup/scored_table.h"
-#include "lib/report/entity_section.h"
 #include "lib/report/render.h"
+#include "lib/report/sections/entity_section.h"
 
 namespace hindsight {
 namespace {

@@ -1,5 +1,5 @@
 #include "daemon/cli/question.h"
-#include "lib/report/threshold_route.h"
+#include "lib/report/routes/threshold_route.h"
 
 namespace hindsight {
 

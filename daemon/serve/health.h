@@ -3,7 +3,7 @@
 
 #include "daemon/serve/source_reader.h"
 #include "daemon/store/state_folder.h"
-#include "lib/report/exposition.h"
+#include "lib/report/writers/exposition.h"
 
 namespace hindsight {
 

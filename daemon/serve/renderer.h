@@ -9,7 +9,7 @@
 
 #include "daemon/serve/clocks.h"
 #include "lib/engine/snapshot.h"
-#include "lib/report/exposition.h"
+#include "lib/report/writers/exposition.h"
 
 namespace hindsight {
 

@@ -1,6 +1,5 @@
 // Shapes of single values. They read the text as written, so YAML's own guesses (`no` is false,
 // `010` is eight) never apply.
-#include <absl/strings/ascii.h>
 #include <absl/strings/charconv.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "lib/base/text.h"
-#include "lib/decode/spellings.h"
 
 namespace hindsight {
 namespace {

@@ -1,7 +1,6 @@
 #include "lib/maturity/design_effect.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "lib/stats/intervals.h"

@@ -1,7 +1,5 @@
 #include "lib/maturity/measure.h"
 
-#include <optional>
-
 #include "lib/maturity/design_effect.h"
 #include "lib/maturity/worst_case.h"
 

@@ -1,8 +1,6 @@
 // The bases: ways to weigh strata into the one table that statistics see.
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 

@@ -1,5 +1,9 @@
 hindsight_library(report analysis drift maturity prometheus-cpp::core ${CSV_LIBRARY})
 
+# The subfolders join this one's unit: units of their own would each parse the same headers again.
+file(GLOB part_sources CONFIGURE_DEPENDS */*.cc */*.h)
+target_sources(report PRIVATE ${part_sources})
+
 file(GLOB_RECURSE page_files CONFIGURE_DEPENDS page/*)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 add_custom_command(OUTPUT ${embedded} DEPENDS ${page_files} schemas.json

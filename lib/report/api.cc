@@ -9,7 +9,7 @@
 #include "lib/report/openapi.h"
 #include "lib/report/parts.h"
 #include "lib/report/report_route.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "lib/engine/snapshot.h"
-#include "lib/report/query.h"
+#include "lib/report/routes/query.h"
 
 namespace hindsight {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "lib/report/exposition.h"
+#include "lib/report/writers/exposition.h"
 
 namespace hindsight {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/report/json_writer.h"
+#include "lib/report/writers/json_writer.h"
 
 namespace hindsight {
 

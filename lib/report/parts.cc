@@ -1,24 +1,24 @@
 #include "lib/report/parts.h"
 
-#include "lib/report/audit_section.h"
-#include "lib/report/calibration_section.h"
-#include "lib/report/caveats.h"
-#include "lib/report/change_section.h"
-#include "lib/report/class_view.h"
-#include "lib/report/cohort_routes.h"
-#include "lib/report/comparison_section.h"
-#include "lib/report/curve_routes.h"
-#include "lib/report/drift_section.h"
-#include "lib/report/expected_gap_section.h"
 #include "lib/report/health_families.h"
-#include "lib/report/maturation.h"
-#include "lib/report/queue_section.h"
+#include "lib/report/multiclass_view.h"
 #include "lib/report/report_route.h"
+#include "lib/report/routes/cohort_routes.h"
+#include "lib/report/routes/curve_routes.h"
+#include "lib/report/routes/threshold_route.h"
 #include "lib/report/scrape.h"
-#include "lib/report/self_check.h"
-#include "lib/report/slice_section.h"
-#include "lib/report/threshold_route.h"
-#include "lib/report/workload_section.h"
+#include "lib/report/sections/audit_section.h"
+#include "lib/report/sections/calibration_section.h"
+#include "lib/report/sections/caveats.h"
+#include "lib/report/sections/change_section.h"
+#include "lib/report/sections/comparison_section.h"
+#include "lib/report/sections/drift_section.h"
+#include "lib/report/sections/expected_gap_section.h"
+#include "lib/report/sections/maturation_section.h"
+#include "lib/report/sections/queue_load_section.h"
+#include "lib/report/sections/slice_section.h"
+#include "lib/report/sections/track_record_section.h"
+#include "lib/report/sections/workload_section.h"
 
 namespace hindsight {
 
@@ -33,7 +33,7 @@ std::vector<ViewStep> ViewSteps() {
 
 std::vector<ReportStep> ReportSteps() {
   return {
-      WarnOfInput, AddMaturation, AddSelfCheck,   AddExpectedGaps,  AddDrift,
+      WarnOfInput, AddMaturation, AddTrackRecord, AddExpectedGaps,  AddDrift,
       AddChanges,  AddQueueLoad,  AddComparisons, AddSliceAnalysis, WarnOfDirection,
   };
 }
@@ -50,11 +50,11 @@ std::vector<FamilyGroup> FamilyGroups() {
   return {
       {"Views", ViewFamilies()},
       {"Labels", MaturationFamilies()},
-      {"The track record", SelfCheckFamilies()},
+      {"The track record", TrackRecordFamilies()},
       {"The expected basis", ExpectedFamilies()},
       {"Drift", DriftFamilies()},
       {"Changes", ChangeFamilies()},
-      {"The review queue", QueueFamilies()},
+      {"The review queue", QueueLoadFamilies()},
       {"Workload and money", WorkloadFamilies()},
       {"Champion and challenger", ComparisonFamilies()},
       {"Classes", ClassFamilies()},

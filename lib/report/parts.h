@@ -1,12 +1,11 @@
 // The lists of what a report is made of. A new section or endpoint is a line in parts.cc.
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "lib/report/monitor_report.h"
-#include "lib/report/route.h"
+#include "lib/report/routes/route.h"
+#include "lib/report/views/monitor_report.h"
 
 namespace hindsight {
 

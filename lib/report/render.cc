@@ -2,7 +2,7 @@
 
 #include "lib/report/report.h"
 #include "lib/report/scrape.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 

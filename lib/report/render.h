@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "lib/engine/snapshot.h"
-#include "lib/report/json_writer.h"
 #include "lib/report/report.h"
+#include "lib/report/writers/json_writer.h"
 
 namespace hindsight {
 

@@ -2,11 +2,10 @@
 #include <fmt/format.h>
 
 #include <string>
-#include <vector>
 
 #include "lib/report/render.h"
 #include "lib/report/report.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

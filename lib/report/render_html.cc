@@ -8,7 +8,7 @@
 #include "lib/report/api.h"
 #include "lib/report/embedded.h"
 #include "lib/report/render.h"
-#include "lib/report/view.h"
+#include "lib/report/views/view.h"
 
 namespace hindsight {
 namespace {

@@ -1,10 +1,10 @@
 #include <array>
 
-#include "lib/report/caveats.h"
-#include "lib/report/json_fields.h"
 #include "lib/report/render.h"
 #include "lib/report/report.h"
-#include "lib/report/wording.h"
+#include "lib/report/sections/caveats.h"
+#include "lib/report/views/json_fields.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

@@ -11,7 +11,7 @@
 #include "lib/base/text.h"
 #include "lib/report/render.h"
 #include "lib/report/report.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "lib/base/text.h"
-#include "lib/report/class_view.h"
+#include "lib/report/multiclass_view.h"
 #include "lib/report/parts.h"
 #include "lib/report/scrape.h"
 

@@ -4,11 +4,8 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "lib/report/monitor_report.h"
+#include "lib/report/views/monitor_report.h"
 
 namespace hindsight {
 

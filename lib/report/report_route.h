@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/report/route.h"
+#include "lib/report/routes/route.h"
 
 namespace hindsight {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "lib/report/report.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

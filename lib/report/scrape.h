@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lib/engine/snapshot.h"
-#include "lib/report/exposition.h"
+#include "lib/report/writers/exposition.h"
 
 namespace hindsight {
 

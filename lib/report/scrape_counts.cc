@@ -1,7 +1,7 @@
 #include <array>
 
 #include "lib/report/scrape.h"
-#include "lib/report/wording.h"
+#include "lib/report/writers/wording.h"
 
 namespace hindsight {
 namespace {

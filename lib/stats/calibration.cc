@@ -1,7 +1,6 @@
 #include "lib/stats/calibration.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "lib/base/text.h"
 #include "lib/stats/logistic_fit.h"

@@ -11,6 +11,7 @@ LIBRARY = """base event config decode join sketch window engine
 stats maturity drift analysis report simulate"""
 DAEMON = "http store kafka registry files serve setup admin demo cluster ask calc cli"
 ORDER = [f"lib/{name}" for name in LIBRARY.split()] + [f"daemon/{name}" for name in DAEMON.split()]
+REPORT_ORDER = [Path("lib/report", name) for name in ("writers", "views", "routes", "sections", "")]
 
 OUTSIDE_WORLD = re.compile(
     r"#include <(librdkafka|rocksdb|httplib|spdlog|thread>|fstream>|iostream>|unistd|sys/)"
@@ -31,6 +32,16 @@ def test_a_folder_includes_only_those_before_it():
         for path, text in sources("lib", "daemon")
         for included in re.findall(r'#include "(\w+/\w+)/', text)
         if ORDER.index(included) > ORDER.index("/".join(path.parts[:2]))
+    ]
+    assert backwards == []
+
+
+def test_a_part_of_the_report_includes_only_those_before_it():
+    backwards = [
+        f"{path} includes {included}"
+        for path, text in sources("lib/report")
+        for included in re.findall(r'#include "(lib/report/.*)"', text)
+        if REPORT_ORDER.index(Path(included).parent) > REPORT_ORDER.index(path.parent)
     ]
     assert backwards == []
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <string>
 
-#include "lib/report/exposition.h"
-#include "lib/report/json_writer.h"
+#include "lib/report/writers/exposition.h"
+#include "lib/report/writers/json_writer.h"
 
 namespace hindsight {
 namespace {

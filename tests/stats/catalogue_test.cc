@@ -60,6 +60,8 @@ TEST(CatalogueTest, EveryMetricOfAnySmallTableIsFiniteWithinItsIntervalOrSaysWhy
       ASSERT_TRUE(std::isfinite(*e.value + e.lower.value_or(0) + e.upper.value_or(0)));
       ASSERT_LE(e.lower.value_or(*e.value), *e.value + 1e-12);
       ASSERT_GE(e.upper.value_or(*e.value), *e.value - 1e-12);
+      ASSERT_GE(*e.value, Catalogue()[i].limits.least - 1e-12);
+      ASSERT_LE(*e.value, Catalogue()[i].limits.most + 1e-12);
     }
   }
 }
