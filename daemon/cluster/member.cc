@@ -13,6 +13,7 @@ namespace hindsight {
 namespace {
 
 constexpr Duration kMirrorWait{250};
+constexpr Duration kJoinGroupAtMostEvery = 10 * kSecond;
 constexpr Duration kCalmAfter = 5 * kSecond;
 
 // The offsets in a folder mean nothing in another cluster's topics.
@@ -55,16 +56,24 @@ absl::StatusOr<std::unique_ptr<Member>> Member::Join(std::shared_ptr<const Setti
   MemoryBudget for_shards = budget;
   for_shards.kafka_buffers -= budget.kafka_buffers / 4;
   ASSIGN_OR_RETURN(member->mirror_, Mirror::Open(settings, folder, budget.kafka_buffers / 4));
-  const ClusterNames names(settings->kafka);
-  ASSIGN_OR_RETURN(member->membership_,
-                   Membership::Join(settings->kafka, names.group, names.events,
-                                    fmt::format("{:016x}", identity.instance)));
-  member->host_.reset(new ShardHost{std::move(settings), folder, *member->control_});
+  member->host_ = std::make_unique<ShardHost>(std::move(settings), folder, *member->control_);
   member->crew_.emplace(*member->host_, for_shards);
+  member->instance_ = fmt::format("{:016x}", identity.instance);
+  RETURN_IF_ERROR(member->JoinGroup());
   return member;
 }
 
+absl::Status Member::JoinGroup() {
+  const KafkaSettings& kafka = host_->settings->kafka;
+  const ClusterNames names(kafka);
+  ASSIGN_OR_RETURN(membership_, Membership::Join(kafka, names.group, names.events, instance_));
+  joined_at_ = TickNow();
+  return absl::OkStatus();
+}
+
 absl::Status Member::Step() {
+  if (membership_->ended() && Since(joined_at_) > kJoinGroupAtMostEvery)
+    RETURN_IF_ERROR(JoinGroup());
   for (const absl::Status& status : {membership_->Poll(), mirror_->Read(kMirrorWait)}) {
     if (status.ok()) continue;
     if (!MayPass(status)) return status;

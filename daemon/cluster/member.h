@@ -27,6 +27,9 @@ class Member {
   absl::StatusOr<std::optional<Snapshot>> TakeSnapshot();
 
  private:
+  absl::Status JoinGroup();
+
+  std::string instance_;  // Its name in the group.
   std::unique_ptr<ControlLog> control_;
   std::unique_ptr<ShardHost> host_;
   std::unique_ptr<Mirror> mirror_;
@@ -36,6 +39,7 @@ class Member {
   Health health_;
   TroubleLog trouble_{"", "in touch with the cluster again"};
   Tick troubled_at_;
+  Tick joined_at_;
 };
 
 }  // namespace hindsight

@@ -10,14 +10,18 @@
 namespace hindsight {
 namespace {
 
-// A commit writes a mark to every shard, so with many it comes less often.
-constexpr int64_t kShardsPerCommitSecond = 16;
 // Figures are published as often as this share of the shard's time allows.
 constexpr int kTimePerCheckpointTime = 20;
 constexpr Duration kIdleCheckpointEvery = 10 * kMinute;  // It lets expired rows go.
 constexpr Duration kTrimEvery = kMinute;
 constexpr Duration kBusyWait{10};
 constexpr Duration kIdleWait{200};
+
+// A commit writes a mark to every shard, so with many it comes less often; but the clock passes two
+// commits, and must stay current.
+Duration CommitEvery(size_t shards) {
+  return kSecond * std::clamp<int64_t>(static_cast<int64_t>(shards) / 16, 1, 4);
+}
 
 // Of the monitors that are configured or still have rows.
 Time AllExpiredBefore(const Engine& engine, const Settings& settings) {
@@ -39,8 +43,7 @@ Shard::Shard(ShardHost& host, size_t index, const MemoryBudget& budget)
       index_(index),
       budget_(budget),
       events_partition_{ClusterNames(settings_.kafka).events, static_cast<int32_t>(index)},
-      commit_every_(std::max(kSecond, kSecond * static_cast<int64_t>(settings_.kafka.shards) /
-                                          kShardsPerCommitSecond)) {}
+      commit_every_(CommitEvery(settings_.kafka.shards)) {}
 
 absl::Status Shard::Open(RestoreProgress& progress, const std::stop_token& stop) {
   const KafkaSettings& kafka = settings_.kafka;

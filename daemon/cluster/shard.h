@@ -22,6 +22,9 @@ namespace hindsight {
 
 // What an instance provides to its shards, and outlives them.
 struct ShardHost {
+  ShardHost(std::shared_ptr<const Settings> in_force, const StateFolder& state, ControlLog& log)
+      : settings(std::move(in_force)), folder(state), control(log) {}
+
   std::shared_ptr<const Settings> settings;
   const StateFolder& folder;
   ControlLog& control;

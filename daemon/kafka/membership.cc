@@ -53,9 +53,11 @@ absl::Status Membership::Poll() {
       RD_KAFKA_RESP_ERR_NO_ERROR) {
     return trouble;
   }
-  return absl::FailedPreconditionError(
-      fmt::format("the group '{}' has dropped this instance ({}). Two instances must not share a "
-                  "group.instance.id, or start from copies of one state_dir",
+  ended_ = true;
+  partitions_.clear();
+  return absl::AbortedError(
+      fmt::format("the group '{}' has dropped this instance ({}). If this goes on, two instances "
+                  "share a group.instance.id, or started from copies of one state_dir",
                   group_, reason.data()));
 }
 

@@ -20,8 +20,10 @@ class Membership {
                                                           const std::string& instance);
   ~Membership();
 
-  // Call it at least every few minutes. FailedPrecondition is final; other trouble may pass.
+  // Call it at least every few minutes. Trouble may pass, unless the membership has ended.
   absl::Status Poll();
+  // Another has joined under this name, or a restarted coordinator believes so. Join again.
+  bool ended() const { return ended_; }
   // They stay through a rebalance, until its outcome is known.
   const std::set<int32_t>& partitions() const { return partitions_; }
   Duration session_timeout() const;
@@ -33,6 +35,7 @@ class Membership {
   std::unique_ptr<Client> client_;
   QueueHandle events_;
   std::set<int32_t> partitions_;
+  bool ended_ = false;
 };
 
 }  // namespace hindsight

@@ -56,6 +56,8 @@ class Cluster:
         """Waits until these hold a fair part each, and every shard between them."""
 
         def settled() -> bool:
+            for each in instances:
+                assert each.running, each.log[-2000:]
             held = [by_shard(each, "hindsight_shard_rebuilt_ratio") for each in instances]
             opened = sorted(shard for own in held for shard, done in own.items() if done == 1)
             fair = min(map(len, held)) == self.shards // len(instances)

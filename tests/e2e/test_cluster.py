@@ -116,6 +116,23 @@ def test_shards_delete_the_events_they_have_counted_and_need_no_disk(
     assert sum(by_shard(only, "hindsight_shard_restored_rows").values()) >= 1000
 
 
+def test_two_instances_from_one_disk_image_change_no_count(cluster, pipeline):
+    pipeline.feed(500)
+    (first,) = cluster.start(1)
+    pipeline.check(first)
+    first.stop()
+    twin = cluster.add()
+    shutil.copytree(first.state_dir, twin.state_dir)
+    first.start()
+    cluster.settle([first])
+    twin.start()
+    pipeline.feed(500)
+    first.wait_for_log("copies of one state_dir")
+    assert twin.stop() == 0
+    pipeline.feed(500)
+    pipeline.check(first)
+
+
 def test_a_new_champions_drift_leaves_out_the_old_models_rows(cluster, pipeline, hindsight):
     pipeline.monitor |= {
         "champion": "v2",
