@@ -2,7 +2,7 @@
 
 #include "daemon/admin/import_store.h"
 #include "daemon/admin/monitor_import.h"
-#include "daemon/files/wall_time.h"
+#include "daemon/host/clocks.h"
 #include "daemon/store/memory_budget.h"
 
 namespace hindsight {
@@ -32,6 +32,7 @@ absl::StatusOr<std::string> ImportMonitor(const ReplayPlan& plan, const MemoryBu
 
 absl::StatusOr<std::string> Import(const ReplayPlan& plan) {
   ASSIGN_OR_RETURN(const MemoryBudget budget, DivideMemory(plan.settings, EventSource::kFiles));
+  ReturnLargeBlocksWhenFreed();
   std::string summary;
   const auto fill = [&](Database& database) -> absl::Status {
     ASSIGN_OR_RETURN(const auto store, ImportStore::Open(database));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "daemon/files/plan_event_files.h"
+
 namespace hindsight {
 
 absl::StatusOr<MonitorImport> MonitorImport::Begin(const MonitorSnapshot& monitor) {

@@ -1,1 +1,1 @@
-hindsight_library(ask report PkgConfig::httplib OpenSSL::SSL)
+hindsight_library(ask host report PkgConfig::httplib OpenSSL::SSL)

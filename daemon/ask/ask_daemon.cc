@@ -4,7 +4,8 @@
 #include <httplib.h>
 
 #include <chrono>
-#include <regex>
+
+#include "daemon/host/web_address.h"
 
 namespace hindsight {
 
@@ -19,15 +20,12 @@ std::string AddressOf(const Settings& settings) {
 
 absl::StatusOr<ApiResponse> AskDaemon(const std::string& address, const HttpSettings& http,
                                       std::string_view path, const Query& query) {
-  constexpr size_t kLongestAddress = 2048;
-  const std::regex form(
-      R"(((?:https?://)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?)(/[^?#@\s]*?)?/?)");
-  std::smatch parts;
-  if (address.size() > kLongestAddress || !std::regex_match(address, parts, form)) {
+  const std::optional<WebAddress> server = WebAddress::Parse(address);
+  if (!server) {
     return absl::InvalidArgumentError(
         "--url takes an address such as http://127.0.0.1:9787; credentials come from --config");
   }
-  httplib::Client client(parts[1]);
+  httplib::Client client(server->origin);
   client.set_connection_timeout(std::chrono::seconds(5));
   client.set_read_timeout(std::chrono::minutes(2));
   client.set_url_encode(false);
@@ -35,9 +33,8 @@ absl::StatusOr<ApiResponse> AskDaemon(const std::string& address, const HttpSett
   if (!http.username.empty()) client.set_basic_auth(http.username, http.password);
   if (!http.token.empty()) client.set_bearer_token_auth(http.token);
 
-  const std::string prefix = parts[2] == "/" ? "" : parts[2].str();
   const httplib::Result result =
-      client.Get(httplib::append_query_params(prefix + std::string(path), query));
+      client.Get(httplib::append_query_params(server->prefix + std::string(path), query));
   if (!result) {
     return absl::UnavailableError(
         fmt::format("no daemon answers at {} ({} error); to read files, give --predictions",

@@ -23,10 +23,7 @@ absl::Status RunCheck(CheckOptions options) {
 
   std::unique_ptr<EventSupply> supply;
   if (files.predictions.empty() && files.labels.empty()) {
-    if (!files.monitor.empty()) {
-      ASSIGN_OR_RETURN(const size_t place, ChooseMonitor(settings, files.monitor));
-      settings.monitors = {settings.monitors[place]};
-    }
+    if (!files.monitor.empty()) RETURN_IF_ERROR(KeepOneMonitor(settings, files.monitor));
     ASSIGN_OR_RETURN(supply, SupplyFromTopics(settings));
   } else {
     ASSIGN_OR_RETURN(ReplayPlan plan, files.Plan());

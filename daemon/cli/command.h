@@ -13,7 +13,7 @@
 namespace hindsight {
 
 struct Flag {
-  std::string name;  // "--config", or "file" for a positional one.
+  std::string name;  // "--config", "--name,--alias", or "file" for a positional one.
   std::string help;
   // Points into state that the command's `run` keeps alive. A bool is a switch; a vector repeats.
   std::variant<bool*, int64_t*, double*, std::string*, std::optional<int64_t>*,

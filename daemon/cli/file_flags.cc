@@ -15,9 +15,7 @@ absl::Status KeepChosenMonitors(Settings& settings, const std::string& name) {
     return monitor.predictions.topic == settings.monitors.front().predictions.topic;
   };
   if (name.empty() && std::ranges::all_of(settings.monitors, shares_topic)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const size_t place, ChooseMonitor(settings, name));
-  settings.monitors = {settings.monitors[place]};
-  return absl::OkStatus();
+  return KeepOneMonitor(settings, name);
 }
 
 }  // namespace
@@ -69,6 +67,12 @@ std::vector<Flag> FileFlags::Declare(const std::vector<Flag>& own) {
       {"--monitor", "Which of the config's monitors reads the files", &monitor},
       {"--as-of", "Only events before this time exist (default: just after the latest)", &as_of}};
   return JoinFlags({inputs, own, dialect.Declare()});
+}
+
+absl::Status KeepOneMonitor(Settings& settings, const std::string& name) {
+  ASSIGN_OR_RETURN(const size_t place, ChooseMonitor(settings, name));
+  settings.monitors = {settings.monitors[place]};
+  return absl::OkStatus();
 }
 
 std::vector<Flag> JoinFlags(std::initializer_list<std::vector<Flag>> groups) {

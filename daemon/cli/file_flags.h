@@ -37,6 +37,9 @@ struct FileFlags {
   absl::StatusOr<ReplayPlan> Plan() const;
 };
 
+// Leaves only the monitor that `--monitor` names.
+absl::Status KeepOneMonitor(Settings& settings, const std::string& name);
+
 std::vector<Flag> JoinFlags(std::initializer_list<std::vector<Flag>> groups);
 
 // A table's rows hold both a score and a label.

@@ -11,6 +11,8 @@
 
 #include "daemon/cli/draft_flags.h"
 #include "daemon/cli/file_flags.h"
+#include "daemon/setup/propose_label_rules.h"
+#include "daemon/setup/render_draft.h"
 
 namespace hindsight {
 namespace {

@@ -60,7 +60,7 @@ std::string CompletionWords(const Command& command) {
   std::string words = "--help";
   for (const Command& subcommand : command.subcommands) words += " " + subcommand.name;
   for (const Flag& flag : command.flags) {
-    if (flag.name.starts_with("--")) words += " " + flag.name;
+    if (flag.name.starts_with("--")) words += " " + absl::StrReplaceAll(flag.name, {{",", " "}});
   }
   return words;
 }

@@ -26,8 +26,7 @@ struct QuestionOptions {
 
 absl::StatusOr<ApiResponse> AskFiles(const FileFlags& files, const Route& route, Query query) {
   ASSIGN_OR_RETURN(ReplayPlan plan, files.Plan());
-  ASSIGN_OR_RETURN(const size_t place, ChooseMonitor(plan.settings, files.monitor));
-  plan.settings.monitors = {plan.settings.monitors[place]};
+  RETURN_IF_ERROR(KeepOneMonitor(plan.settings, files.monitor));
   // A question about a file is about all of it, unless it names a window.
   std::vector<Window>& windows = plan.settings.monitors.front().windows;
   if (std::ranges::count(windows, "all", &Window::name) == 0) windows.push_back({"all"});

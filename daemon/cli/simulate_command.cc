@@ -1,16 +1,11 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
-#include <iomanip>
 #include <map>
 #include <memory>
-#include <thread>
 
 #include "daemon/cli/command.h"
-#include "daemon/demo/send_simulated.h"
-#include "daemon/serve/clocks.h"
-#include "daemon/serve/signals.h"
+#include "daemon/demo/write_simulated.h"
+#include "daemon/host/clocks.h"
 #include "lib/base/parse_time.h"
 
 namespace hindsight {
@@ -18,10 +13,7 @@ namespace {
 
 // Times of incidents are in days before the end.
 struct SimulateOptions {
-  std::string out = "simulated";
-  std::string brokers;
-  bool live = false;
-  std::string format = "jsonl";
+  SimulatedOutput output;
   std::string end;
   bool demo = false;
   int64_t seed = 1;
@@ -105,84 +97,15 @@ absl::StatusOr<Time> SimulationEnd(const std::string& text) {
   return absl::InvalidArgumentError("--end must be a time such as 2026-06-30T00:00:00Z");
 }
 
-// Files in one folder, opened as they are first named.
-class OutputFolder {
- public:
-  explicit OutputFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
-    std::filesystem::create_directories(folder_);
-  }
-
-  std::ofstream& File(const std::string& name) {
-    return files_.try_emplace(name, folder_ / name).first->second;
-  }
-
-  absl::Status Close() {
-    for (auto& [name, file] : files_) {
-      file.close();
-      if (file.fail()) return absl::UnavailableError("cannot write " + (folder_ / name).string());
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  std::filesystem::path folder_;
-  std::map<std::string, std::ofstream> files_;
-};
-
-absl::Status WriteEventFiles(const SimulateOptions& options, const Scenario& scenario, Time end,
-                             Simulation& simulation, OutputFolder& folder) {
-  folder.File("config.yaml") << SimulatedConfig(scenario);
-  std::map<std::string_view, std::ofstream*> files;
-  for (const std::string_view topic : SimulatedTopics(scenario)) {
-    files[topic] = &folder.File(fmt::format("{}.{}", topic, options.format));
-    if (options.format == "csv") *files[topic] << SimulatedCsvHeader(topic) << '\n';
-  }
-  return simulation.Run(end, [&](const SimulatedEvent& event) {
-    return *files[event.topic] << event.text << '\n' ? absl::OkStatus() : folder.Close();
-  });
-}
-
-void WriteTruth(const Simulation& simulation, std::ostream& out) {
-  out << "day,tp,fp,fn,tn,fn_past_horizon\n";
-  for (const auto& [day, truth] : simulation.truth()) {
-    out << fmt::format("{:.10},{},{},{},{},{}\n", FormatTime(day), truth.tp, truth.fp, truth.fn,
-                       truth.tn, truth.fn_past_horizon);
-  }
-}
-
-// The config comes once the history is in Kafka. A daemon that had caught up before then would
-// count the older events as expired.
-absl::Status SendToKafka(const SimulateOptions& options, const Scenario& scenario, Time end,
-                         Simulation& simulation, OutputFolder& folder) {
-  ASSIGN_OR_RETURN(Producer producer, Producer::Open({.brokers = options.brokers}));
-  RETURN_IF_ERROR(producer.Reach());
-  RETURN_IF_ERROR(SendSimulated(simulation, options.live ? WallTime() : end, producer));
-  folder.File("config.yaml") << "kafka:\n  brokers: " << std::quoted(options.brokers) << '\n'
-                             << SimulatedConfig(scenario) << std::flush;
-  if (!options.live) return absl::OkStatus();
-  CatchStopSignals();
-  while (!StopRequested()) {
-    RETURN_IF_ERROR(SendSimulated(simulation, WallTime(), producer));
-    std::this_thread::sleep_for(Duration(250));
-  }
-  return absl::OkStatus();
-}
-
 absl::Status RunSimulate(const SimulateOptions& options) {
-  const bool to_kafka = !options.brokers.empty();
-  if (options.live && !to_kafka) return absl::InvalidArgumentError("--live needs --brokers");
-  if (to_kafka && options.format == "csv")
+  const SimulatedOutput& output = options.output;
+  if (output.live && output.brokers.empty())
+    return absl::InvalidArgumentError("--live needs --brokers");
+  if (!output.brokers.empty() && output.format == "csv")
     return absl::InvalidArgumentError("--format csv is for files");
   RETURN_IF_ERROR(CheckSimulateRanges(options));
   ASSIGN_OR_RETURN(const Time end, SimulationEnd(options.end));
-  const Scenario scenario = ScenarioOf(options, end);
-  Simulation simulation(scenario,
-                        options.format == "csv" ? SimulatedFormat::kCsv : SimulatedFormat::kJson);
-  OutputFolder folder(options.out);
-  RETURN_IF_ERROR(to_kafka ? SendToKafka(options, scenario, end, simulation, folder)
-                           : WriteEventFiles(options, scenario, end, simulation, folder));
-  WriteTruth(simulation, folder.File("truth.csv"));
-  return folder.Close();
+  return WriteSimulated(ScenarioOf(options, end), end, options.output);
 }
 
 }  // namespace
@@ -193,10 +116,10 @@ Command SimulateCommand() {
   return {
       "simulate",
       "Write a seeded card-fraud stream, with its config and its truth",
-      {{"--out", "Folder for the events, config.yaml and truth.csv", &o.out},
-       {"--brokers", "Send the events to Kafka, in place of files", &o.brokers},
-       {"--live", "With --brokers: go on in real time until stopped", &o.live},
-       {"--format", "Of the event files", &o.format, false, {"jsonl", "csv"}},
+      {{"--out", "Folder for the events, config.yaml and truth.csv", &o.output.folder},
+       {"--brokers", "Send the events to Kafka, in place of files", &o.output.brokers},
+       {"--live", "With --brokers: go on in real time until stopped", &o.output.live},
+       {"--format", "Of the event files", &o.output.format, false, {"jsonl", "csv"}},
        {"--seed", "The same seed and flags give the same stream", &o.seed},
        {"--end", "When the stream ends (default: the last midnight UTC)", &o.end},
        {"--demo", "The stream of `hindsight demo`, in place of all the flags below", &o.demo},

@@ -4,7 +4,7 @@
 
 #include "daemon/cluster/charter.h"
 #include "daemon/cluster/topics.h"
-#include "daemon/serve/clocks.h"
+#include "daemon/host/clocks.h"
 #include "lib/engine/engine.h"
 
 namespace hindsight {

@@ -7,8 +7,8 @@
 
 #include "daemon/cluster/row_retention.h"
 #include "daemon/cluster/value_buffer.h"
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/log_reader.h"
-#include "daemon/serve/clocks.h"
 #include "daemon/serve/named_value.h"
 
 namespace hindsight {

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "daemon/demo/send_simulated.h"
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/embedded_broker.h"
-#include "daemon/serve/clocks.h"
 #include "daemon/serve/serve.h"
 #include "daemon/store/temporary_folder.h"
 #include "lib/base/text.h"

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/store/memory_budget.h"
 #include "lib/decode/decoder.h"
 
 namespace hindsight {
@@ -14,7 +15,6 @@ struct EventFile {
   std::vector<StreamChoice> streams;
 };
 
-inline constexpr size_t kEventsPerBatch = 1024;  // Their rows stay in cache from prefetch to use.
 inline constexpr size_t kBytesPerBatch = 256 << 10;
 
 // The time of every prediction, where the config says that they carry none.

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "daemon/files/json_records.h"
 #include "lib/base/text.h"
 
 namespace hindsight {

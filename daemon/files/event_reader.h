@@ -15,11 +15,6 @@
 
 namespace hindsight {
 
-// From the values of --predictions and --labels; the latter are FILE or SOURCE=FILE.
-absl::StatusOr<std::vector<EventFile>> PlanEventFiles(const MonitorSettings& monitor,
-                                                      const std::vector<std::string>& predictions,
-                                                      const std::vector<std::string>& labels);
-
 class EventReader {
  public:
   // `monitor` and `file` outlive the reader and its batches.

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "daemon/files/read_reference.h"
+#include "daemon/host/small_file.h"
 #include "lib/config/parse.h"
 #include "lib/config/suggest.h"
 #include "lib/stats/catalogue.h"
@@ -17,24 +15,12 @@
 namespace hindsight {
 namespace {
 
-// Stops one byte past the limit of a config, so that an endless file is refused quickly.
-absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kLargestConfig + 1, '\0');
-  file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || file.bad()) {
-    return absl::InvalidArgumentError(
-        fmt::format("cannot read {}: {}", path, std::strerror(errno)));
-  }
-  text.resize(file.gcount());
-  return text;
-}
-
 absl::StatusOr<std::string> LookUpSecret(const std::filesystem::path& folder,
                                          const std::string& reference) {
   constexpr std::string_view kFile = "file:";
   if (reference.starts_with(kFile)) {
-    ASSIGN_OR_RETURN(std::string text, ReadSmallFile(folder / reference.substr(kFile.size())));
+    ASSIGN_OR_RETURN(std::string text,
+                     ReadSmallFile(folder / reference.substr(kFile.size()), kLargestConfig));
     while (text.ends_with('\n') || text.ends_with('\r')) text.pop_back();
     return text;
   }
@@ -75,7 +61,7 @@ absl::Status CheckMetricKeys(const std::string& path, const MonitorSettings& mon
 
 absl::StatusOr<Settings> LoadSettings(const std::string& path) {
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  ASSIGN_OR_RETURN(const std::string yaml, ReadSmallFile(path));
+  ASSIGN_OR_RETURN(const std::string yaml, ReadSmallFile(path, kLargestConfig));
   const auto secrets = [&](const std::string& reference) {
     return LookUpSecret(folder, reference);
   };

@@ -1,3 +1,5 @@
+#include "daemon/files/plan_event_files.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -5,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "daemon/files/event_reader.h"
+#include "daemon/files/text_file.h"
 
 namespace hindsight {
 namespace {

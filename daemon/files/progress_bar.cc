@@ -17,9 +17,8 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::Show(int64_t bytes, int64_t events) {
   constexpr size_t kWidth = 30;
-  const auto now = std::chrono::steady_clock::now();
-  if (!terminal_ || now - shown_ < std::chrono::milliseconds(100)) return;
-  shown_ = now;
+  if (!terminal_ || Since(shown_) < Duration(100)) return;
+  shown_ = TickNow();
   std::string bar;
   if (total_bytes_ > 0) {
     const double share = std::min(1.0, static_cast<double>(bytes) / total_bytes_);

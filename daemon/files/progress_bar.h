@@ -1,7 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
+
+#include "daemon/host/clocks.h"
 
 namespace hindsight {
 
@@ -19,7 +20,7 @@ class ProgressBar {
  private:
   int64_t total_bytes_;
   bool terminal_;
-  std::chrono::steady_clock::time_point shown_;
+  Tick shown_;
 };
 
 }  // namespace hindsight

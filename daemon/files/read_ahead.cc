@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/files/wall_time.h"
+#include "daemon/host/clocks.h"
 #include "lib/engine/engine.h"
 
 namespace hindsight {
@@ -76,10 +76,12 @@ bool ReadAhead::FillSlot(std::unique_lock<std::mutex> turn, Desk& desk) {
 
   Piece& piece = slot.piece;
   piece.status = WithoutThrowing([&] { return Take(desk, piece); });
-  if (!piece.status.ok() || unread_.empty()) {
-    const std::lock_guard ending(mutex_);
-    ended_ = true;
-  }
+  // A large record is decoded by now, and the next thread must not start on another.
+  const bool swollen_in_turn = IsSwollen(piece.batch);
+  lock.lock();
+  ended_ = !piece.status.ok() || unread_.empty();
+  swollen_ += swollen_in_turn ? 1 : 0;
+  lock.unlock();
   turn.unlock();
   if (piece.status.ok() && desk.chunk) {
     piece.status = WithoutThrowing([&] { return desk.chunk->Decode(piece.batch); });
@@ -87,7 +89,7 @@ bool ReadAhead::FillSlot(std::unique_lock<std::mutex> turn, Desk& desk) {
 
   lock.lock();
   slot.ready = true;
-  swollen_ += IsSwollen(piece.batch) ? 1 : 0;
+  swollen_ += !swollen_in_turn && IsSwollen(piece.batch) ? 1 : 0;
   ready_.notify_one();
   return true;
 }

@@ -1,8 +1,7 @@
-// Splits a file's text into records: lines, the documents of a JSON array, or rows of CSV.
+// What splits a file's text into records, and the lines that most formats are made of.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string_view>
 
 #include "daemon/files/text_file.h"
@@ -48,8 +47,5 @@ class LineReader final : public RecordReader {
 };
 
 absl::Status EndlessRecordError(const TextFile& file, int64_t line);
-
-// A reader of the file's JSON documents, or null when its first lines are not JSON.
-absl::StatusOr<std::unique_ptr<RecordReader>> OpenJsonRecords(TextFile& file);
 
 }  // namespace hindsight

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "daemon/files/plan_event_files.h"
 #include "daemon/files/read_event_files.h"
-#include "daemon/files/wall_time.h"
+#include "daemon/host/clocks.h"
 #include "daemon/store/spilling_store.h"
 
 namespace hindsight {
@@ -72,6 +73,7 @@ absl::Status FeedEngine(Engine& engine, size_t place, const MonitorSettings& mon
 absl::StatusOr<Replayed> Replay(const ReplayPlan& plan) {
   const std::vector<MonitorSettings>& monitors = plan.settings.monitors;
   ASSIGN_OR_RETURN(const MemoryBudget budget, DivideMemory(plan.settings, EventSource::kFiles));
+  ReturnLargeBlocksWhenFreed();
   Replayed replayed{.store = MakeSpillingStore(budget)};
   ASSIGN_OR_RETURN(replayed.engine, Engine::Open(monitors, *replayed.store));
   Engine& engine = *replayed.engine;

@@ -1,1 +1,1 @@
-hindsight_library(registry decode PkgConfig::httplib OpenSSL::SSL)
+hindsight_library(registry decode host PkgConfig::httplib OpenSSL::SSL)

@@ -5,8 +5,10 @@
 
 #include <chrono>
 #include <fstream>
-#include <regex>
 #include <utility>
+
+#include "daemon/host/clocks.h"
+#include "daemon/host/web_address.h"
 
 namespace hindsight {
 namespace {
@@ -32,10 +34,8 @@ RegistryClient::~RegistryClient() = default;
 
 absl::StatusOr<std::unique_ptr<RegistryClient>> RegistryClient::Open(
     const RegistrySettings& settings) {
-  constexpr size_t kLongestUrl = 2048;
-  const std::regex form(R"((https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?)(/[^?#@,\s]*?)?/?)");
-  std::smatch parts;
-  if (settings.url.size() > kLongestUrl || !std::regex_match(settings.url, parts, form)) {
+  const std::optional<WebAddress> address = WebAddress::Parse(settings.url);
+  if (!address || address->origin.find("://") == std::string::npos) {
     return absl::InvalidArgumentError(
         "schema_registry.url: give one address, such as https://registry:8081, and any credentials "
         "as `username` and `password`");
@@ -44,8 +44,7 @@ absl::StatusOr<std::unique_ptr<RegistryClient>> RegistryClient::Open(
     return absl::InvalidArgumentError(
         fmt::format("schema_registry.ca_file: cannot read {}", settings.ca_file));
   }
-  std::unique_ptr<RegistryClient> client(
-      new RegistryClient(parts[1], parts[2] == "/" ? "" : parts[2].str()));
+  std::unique_ptr<RegistryClient> client(new RegistryClient(address->origin, address->prefix));
   httplib::Client& http = *client->http_;
   http.set_connection_timeout(kRegistryPatience);
   http.set_read_timeout(kRegistryPatience);
@@ -60,11 +59,11 @@ absl::StatusOr<std::unique_ptr<RegistryClient>> RegistryClient::Open(
 }
 
 absl::StatusOr<RegistryClient::Answer> RegistryClient::Get(const std::string& path) {
-  const auto deadline = std::chrono::steady_clock::now() + 3 * kRegistryPatience;
+  const auto deadline = TickNow() + 3 * kRegistryPatience;
   Answer answer;
   const httplib::Result result = http_->Get(prefix_ + path, [&](const char* data, size_t size) {
     answer.body.append(data, size);
-    return answer.body.size() <= kLargestSchema && std::chrono::steady_clock::now() < deadline;
+    return answer.body.size() <= kLargestSchema && TickNow() < deadline;
   });
   if (answer.body.size() > kLargestSchema) {
     return absl::NotFoundError(fmt::format("it is larger than {} MiB", kLargestSchema >> 20));

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "daemon/host/clocks.h"
+#include "daemon/host/small_file.h"
 #include "daemon/registry/registry_client.h"
 #include "lib/base/text.h"
 #include "lib/decode/json_document.h"
@@ -96,37 +96,33 @@ class RegistrySource : public SchemaSource {
     const std::lock_guard lock(mutex_);
     const auto known = answers_.find(id.text);
     if (known != answers_.end() &&
-        (known->second.schema.ok() || Clock::now() < known->second.time + kFailureLasts)) {
+        (known->second.schema.ok() || Since(known->second.time) < kFailureLasts)) {
       return known->second.schema;
     }
     if (answers_.size() >= kMostAnswers) answers_.clear();
     absl::StatusOr<Schema> schema = SchemaDownload(*client_).Run(id);
-    answers_[id.text] = {schema, Clock::now()};
+    answers_[id.text] = {schema, TickNow()};
     return schema;
   }
 
   absl::StatusOr<std::string> ReadFile(const std::string& path) override {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) return absl::NotFoundError(fmt::format("cannot read {}", path));
-    std::string text(kLargestSchema + 1, '\0');
-    text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
-    if (text.size() > kLargestSchema) {
+    absl::StatusOr<std::string> text = ReadSmallFile(path, kLargestSchema);
+    if (!text.ok()) return absl::NotFoundError(text.status().message());
+    if (text->size() > kLargestSchema) {
       return absl::NotFoundError(
           fmt::format("{} is larger than {} MiB", path, kLargestSchema >> 20));
     }
-    return std::string(text);  // A copy, without the spare room.
+    return text;
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   // A schema never changes, but a failure is remembered only to spare the registry.
-  static constexpr std::chrono::seconds kFailureLasts{1};
+  static constexpr Duration kFailureLasts = kSecond;
   static constexpr size_t kMostAnswers = 256;
 
   struct Remembered {
     absl::StatusOr<Schema> schema;
-    Clock::time_point time;
+    Tick time;
   };
 
   std::mutex mutex_;  // Guards all that follows.

@@ -1,1 +1,1 @@
-hindsight_library(serve decode engine http kafka registry report store)
+hindsight_library(serve decode engine host http kafka registry report store)

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/producer.h"
-#include "daemon/serve/clocks.h"
 
 namespace hindsight {
 

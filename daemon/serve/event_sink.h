@@ -30,6 +30,10 @@ class EventSink {
   virtual absl::Status Apply(size_t monitor, const EventBatch& batch) = 0;
   // The events of the last batch that were too many for their id, where the sink can tell.
   virtual std::span<const Reject> excess() const { return {}; }
+  // One poll can bring far more than a sink has room for. It is then told to save, at a point where
+  // it agrees with the bookmarks.
+  virtual bool full() const { return false; }
+  virtual absl::Status SaveForRoom() { return absl::OkStatus(); }
   // These two come before the events that follow the gap. `loss.from` is kNever when no event of
   // the stream was ever read.
   virtual absl::Status NoteLoss(size_t monitor, Loss loss) = 0;

@@ -13,14 +13,21 @@ namespace {
 constexpr Duration kIdleSaveEvery = 10 * kMinute;
 
 // Of the events counted so far that belong on this topic, whether imported or read elsewhere.
-Time LatestCounted(const MonitorSnapshot& monitor, const Trimmed& trimmed) {
+Time LatestCounted(const MonitorSnapshot& monitor, const Bookmarks& bookmarks,
+                   const Trimmed& trimmed) {
   const Ledger& ledger = monitor.ledger();
   if (trimmed.kind == EventKind::kPrediction) return ledger.predictions.latest;
+  const MonitorSettings& settings = monitor.settings();
   Time latest = kNever;
-  for (const LabelSource& source : monitor.settings().labels.sources) {
-    const auto counted = std::ranges::find(ledger.sources, source.name, &SourceLedger::name);
-    if (source.topic != trimmed.topic || counted == ledger.sources.end()) continue;
-    latest = std::max(latest, counted->latest);
+  for (const SourceLedger& counted : ledger.sources) {
+    const auto source =
+        std::ranges::find(settings.labels.sources, counted.name, &LabelSource::name);
+    // Only its bookmarks still tell the topic of a source that has been renamed.
+    const bool of_topic = source != settings.labels.sources.end()
+                              ? source->topic == trimmed.topic
+                              : bookmarks.streams.contains(
+                                    {settings.name, trimmed.kind, counted.name, trimmed.topic});
+    if (of_topic) latest = std::max(latest, counted.latest);
   }
   return latest;
 }
@@ -54,7 +61,8 @@ absl::Status Keeper::NoteLoss(size_t monitor, Loss loss) {
 absl::Status Keeper::NoteTrimmed(size_t monitor, const Trimmed& trimmed) {
   const Snapshot snapshot = engine_->TakeSnapshot();
   const MonitorSnapshot& state = *snapshot.monitors[monitor];
-  const Time counted = std::max(LatestCounted(state, trimmed), trimmed.counted_elsewhere);
+  const Time counted =
+      std::max(LatestCounted(state, bookmarks_, trimmed), trimmed.counted_elsewhere);
   if (counted >= trimmed.whole_from) return absl::OkStatus();  // History meets the topic.
   if (counted != kNever) {
     spdlog::warn("monitor {}: the state ends at {}, and the topic '{}' is whole only from {}",
@@ -69,11 +77,10 @@ absl::Status Keeper::NoteTrimmed(size_t monitor, const Trimmed& trimmed) {
   return absl::OkStatus();
 }
 
-bool Keeper::SaveDue(const MemoryBudget& budget) const {
-  const size_t unsaved = engine_->unsaved_bytes();
+bool Keeper::SaveDue() const {
   const Duration since = Since(saved_at_);
-  if (!budget.CheckpointDue(unsaved, since)) return false;
-  return budget.Full(unsaved) || since >= kIdleSaveEvery || ToBytes(bookmarks_) != saved_bookmarks_;
+  if (full() || since >= kIdleSaveEvery) return true;
+  return since >= MemoryBudget::kCheckpointEvery && ToBytes(bookmarks_) != saved_bookmarks_;
 }
 
 absl::Status Keeper::Save() {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
+#include "daemon/host/clocks.h"
 #include "daemon/serve/bookmarks.h"
-#include "daemon/serve/clocks.h"
 #include "daemon/serve/event_sink.h"
 #include "daemon/store/memory_budget.h"
 #include "lib/engine/engine.h"
@@ -18,10 +19,14 @@ class Keeper : public EventSink {
 
   absl::Status Apply(size_t monitor, const EventBatch& batch) override;
   std::span<const Reject> excess() const override { return excess_; }
+  bool full() const override { return budget_ && budget_->Full(engine_->unsaved_bytes()); }
+  absl::Status SaveForRoom() override { return Save(); }
   absl::Status NoteLoss(size_t monitor, Loss loss) override;
   absl::Status NoteTrimmed(size_t monitor, const Trimmed& trimmed) override;
 
-  bool SaveDue(const MemoryBudget& budget) const;
+  // Until this is called it is never full.
+  void KeepTo(const MemoryBudget& budget) { budget_ = budget; }
+  bool SaveDue() const;
   absl::Status Save();
 
   Engine& engine() { return *engine_; }
@@ -30,6 +35,7 @@ class Keeper : public EventSink {
  private:
   std::unique_ptr<Store> store_;
   std::unique_ptr<Engine> engine_;
+  std::optional<MemoryBudget> budget_;
   Bookmarks bookmarks_;
   std::vector<Reject> excess_;
   Tick saved_at_ = TickNow();

@@ -58,6 +58,7 @@ absl::Status LoneWork::Open() {
   ASSIGN_OR_RETURN(folder_, StateFolder::Open(settings.state_dir, station_.budget));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store, folder_->OpenStore());
   ASSIGN_OR_RETURN(keeper_, Keeper::Open(settings.monitors, std::move(store)));
+  keeper_->KeepTo(station_.budget);
   if (station_.accept_new_cluster) keeper_->bookmarks().may_move = true;
   ASSIGN_OR_RETURN(auto reader, OpenReader(station_.settings));
   SwitchTo(std::move(reader));
@@ -74,7 +75,7 @@ absl::Status LoneWork::Step() {
   RETURN_IF_ERROR(reader_->Read());
   const bool ticked = AdvanceClocks();
   // Reading pauses for a save, so what was read is shown first.
-  const bool saves = keeper_->SaveDue(station_.budget);
+  const bool saves = keeper_->SaveDue();
   if (ticked || saves || Since(published_at_) > kPublishWithin) RETURN_IF_ERROR(Publish());
   return saves ? Save() : absl::OkStatus();
 }

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "daemon/serve/clocks.h"
+#include "daemon/host/clocks.h"
 #include "lib/engine/snapshot.h"
 #include "lib/report/writers/exposition.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/sampler.h"
-#include "daemon/serve/clocks.h"
 
 namespace hindsight {
 namespace {

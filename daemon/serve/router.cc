@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "daemon/store/memory_budget.h"
 #include "lib/engine/engine.h"
 
 namespace hindsight {
 namespace {
 
-constexpr size_t kEventsPerBatch = 1024;
+// Of all the monitors together, as each may change panes of its own.
+constexpr size_t kEventsBetweenChecks = 8 * kEventsPerBatch;
 constexpr size_t kTextPerBatch = 1 << 20;
 
 }  // namespace
@@ -61,7 +63,15 @@ absl::Status Router::OnRecord(size_t place, const KafkaRecord& record) {
   for (const Target& target : route.targets) {
     if (record.offset() >= target.bookmark->next) RETURN_IF_ERROR(Deliver(target, record, message));
   }
+  if (unchecked_events_ >= kEventsBetweenChecks) MakeRoom();
   return sink_status_;
+}
+
+void Router::MakeRoom() {
+  unchecked_events_ = 0;
+  if (!Flush().ok() || !sink_.full()) return;
+  if (dead_letters_ != nullptr) dead_letters_->Flush();
+  sink_status_ = sink_.SaveForRoom();
 }
 
 absl::Status Router::Deliver(const Target& target, const KafkaRecord& record,
@@ -71,6 +81,7 @@ absl::Status Router::Deliver(const Target& target, const KafkaRecord& record,
   const size_t size_before = batch.size();
   const size_t rejects_before = batch.rejects.size();
   RETURN_IF_ERROR(stream.decoder->Decode(message, batch));
+  unchecked_events_ += batch.size() - size_before;
 
   Bookmark& bookmark = *target.bookmark;
   bookmark.next = record.offset() + 1;

@@ -46,12 +46,14 @@ class Router : public RecordHandler {
   void SendDeadLetter(const Stream& stream, const KafkaRecord& record, Message message,
                       RejectReason reason, std::string_view detail);
   void Apply(size_t monitor);
+  void MakeRoom();  // Only between records.
 
   const Settings& settings_;
   DeadLetters* dead_letters_;
   EventSink& sink_;
   std::vector<Route> routes_;        // In the order of `positions()`.
   std::vector<EventBatch> batches_;  // By monitor.
+  size_t unchecked_events_ = 0;      // Since the sink was last asked whether it is full.
   std::vector<Header> headers_;
   Time wall_;  // Read again only when an event seems to be ahead of it.
   absl::Status sink_status_;

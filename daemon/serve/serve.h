@@ -11,8 +11,8 @@ namespace hindsight {
 
 struct ServeOptions {
   Settings settings;
-  std::function<absl::StatusOr<Settings>()>
-      reload;  // For SIGHUP. Without it, SIGHUP ends the process.
+  // For SIGHUP. Without it, SIGHUP ends the process.
+  std::function<absl::StatusOr<Settings>()> reload;
   bool accept_new_cluster = false;
   // Called once, when the first figures are served.
   std::function<void(const std::string& url)> on_ready;

@@ -53,8 +53,7 @@ class SourceReader {
   void BeforeSave();
   void AfterSave();
 
-  // Each monitor has its own, which waits only for its own topics. `monitor` is a place in the
-  // config.
+  // Of the monitor at that place in the config. It waits only for that one's topics.
   Time clock(size_t monitor) const { return clocks_[monitor].time(); }
   ReadingProgress progress();
   const Streams& streams() const { return streams_; }

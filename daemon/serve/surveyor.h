@@ -5,8 +5,8 @@
 #include <optional>
 #include <thread>
 
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/inspector.h"
-#include "daemon/serve/clocks.h"
 
 namespace hindsight {
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "daemon/serve/clocks.h"
+#include "daemon/host/clocks.h"
 #include "lib/base/status.h"
 #include "lib/base/text.h"
 

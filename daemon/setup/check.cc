@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "daemon/files/event_reader.h"
-#include "daemon/files/wall_time.h"
+#include "daemon/files/event_file.h"
+#include "daemon/host/clocks.h"
 #include "daemon/setup/mistakes.h"
 
 namespace hindsight {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "daemon/files/wall_time.h"
+#include "daemon/host/clocks.h"
 #include "daemon/setup/guess.h"
 #include "daemon/setup/label_words.h"
 #include "daemon/setup/yaml_text.h"

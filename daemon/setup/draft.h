@@ -41,8 +41,7 @@ struct MonitorDraft {
   std::map<std::string, DraftNote> notes;  // By key, such as `labels.horizon`.
   std::vector<FieldPath> feature_ideas;
   bool times_are_clean = false;  // Every sampled prediction has one that can be read and is past.
-  // Why figures from it would rest on a guess too bold to make unseen, and the flag that settles
-  // it.
+  // A guess too bold to make unseen, and the flag that settles it.
   std::string doubt;
 };
 
@@ -54,17 +53,5 @@ std::string KeyOfSource(const MonitorSettings& monitor, const LabelSource& sourc
 // Maps the fields. `start` has the monitor's name, label sources and topics.
 absl::StatusOr<MonitorDraft> DraftMonitor(MonitorSettings start, EventSupply& supply,
                                           DraftInputs inputs, const DraftHints& hints);
-
-// Reads the events through the draft, and proposes a horizon and a silence from what they show.
-void ProposeLabelRules(EventSupply& supply, MonitorDraft& draft);
-
-// The value of `predictions.fields.score`.
-std::string ScoreFieldsText(const PredictionStream& stream);
-
-// Where a draft, and `init` itself, find the schema registry's password.
-inline constexpr const char* kRegistryPasswordVariable = "REGISTRY_PASSWORD";
-
-// A commented config. `process` gives the keys above `monitors`.
-std::string RenderDraft(const Settings& process, const MonitorDraft& draft);
 
 }  // namespace hindsight

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "daemon/files/event_reader.h"
+#include "daemon/files/event_file.h"
 #include "daemon/setup/mistakes.h"
 #include "daemon/setup/yaml_text.h"
+#include "lib/engine/engine.h"
 
 namespace hindsight {
 namespace {
@@ -35,7 +36,7 @@ MaybeMistake MismatchedIds(const Evidence& e) {
 MaybeMistake ImplausibleTimes(std::string_view noun, const StreamEvidence& stream, Time now) {
   constexpr Time kYear1990 = FromMillis(631'152'000'000);
   const bool early = stream.earliest < kYear1990 && stream.latest != kTimeOfUntimedRows;
-  const bool future = stream.latest > now + kHour;
+  const bool future = stream.latest > now + Admission::kMostAhead;
   if (!early && !future && stream.rejected(RejectReason::kBadTime) <= stream.events)
     return std::nullopt;
   return Mistake{

@@ -9,7 +9,7 @@
 
 #include "daemon/files/read_event_files.h"
 #include "daemon/setup/yaml_text.h"
-
+#include "lib/engine/engine.h"
 #include "lib/window/flag_rule.h"
 
 namespace hindsight {
@@ -46,9 +46,10 @@ std::string PrefixOfIds(std::span<const std::string> ids) {
 
 std::string ShowPrediction(const MonitorSettings& monitor, const EventBatch& batch,
                            const Prediction& p, const std::string& id) {
-  std::string text = fmt::format("id {}  time {}  model {}", YamlText(id),
-                                 p.time == kTimeOfUntimedRows ? "none" : FormatTime(p.time),
-                                 p.model.size == 0 ? "default" : YamlText(batch.View(p.model)));
+  std::string text =
+      fmt::format("id {}  time {}  model {}", YamlText(id),
+                  p.time == kTimeOfUntimedRows ? "none" : FormatTime(p.time),
+                  p.model.size == 0 ? std::string(kDefaultModel) : YamlText(batch.View(p.model)));
   if (monitor.classes.empty()) {
     text += fmt::format("  score {}  {}", p.score, IsFlagged(monitor, p) ? "flagged" : "unflagged");
   } else {

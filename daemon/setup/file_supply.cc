@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "daemon/files/event_reader.h"
+#include "daemon/files/json_records.h"
+#include "daemon/files/plan_event_files.h"
 #include "daemon/setup/supply.h"
 #include "lib/decode/sample.h"
 

@@ -8,13 +8,11 @@ namespace hindsight {
 namespace {
 
 constexpr std::string_view kPositiveWords =
-    " 1 true t yes y positive pos fraud fraudulent confirmed_fraud chargeback bad default "
-    "defaulted "
-    "spam abuse toxic violation malicious churn churned ";
+    " 1 true t yes y positive pos fraud fraudulent confirmed_fraud chargeback bad "
+    "default defaulted spam abuse toxic violation malicious churn churned ";
 constexpr std::string_view kNegativeWords =
-    " 0 false f no n negative neg legit legitimate genuine not_fraud non_fraud good ok paid repaid "
-    "ham "
-    "clean benign normal retained ";
+    " 0 false f no n negative neg legit legitimate genuine not_fraud non_fraud good ok paid "
+    "repaid ham clean benign normal retained ";
 constexpr std::string_view kUndecidedWords =
     " pending unknown undecided open na n/a #n/a nan null none ";
 

@@ -1,8 +1,9 @@
+#include "daemon/setup/propose_label_rules.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "daemon/setup/draft.h"
 #include "daemon/setup/evidence.h"
 
 namespace hindsight {

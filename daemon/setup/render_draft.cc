@@ -1,10 +1,11 @@
+#include "daemon/setup/render_draft.h"
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "daemon/setup/draft.h"
 #include "daemon/setup/yaml_text.h"
 
 namespace hindsight {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/setup/render_draft.h"
 #include "daemon/setup/yaml_text.h"
 #include "lib/config/parse.h"
 

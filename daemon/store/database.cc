@@ -133,9 +133,7 @@ absl::Status TableWriter::Put(std::string_view key, std::optional<std::string_vi
 
 absl::Status TableWriter::EndFile() {
   if (file_ == nullptr) return absl::OkStatus();
-  rocksdb::ExternalSstFileInfo written;
-  RETURN_IF_ERROR(database_.layout_.Explain(file_->Finish(&written)));
-  database_.gauges_.bytes_written += static_cast<int64_t>(written.file_size);
+  RETURN_IF_ERROR(database_.layout_.Explain(file_->Finish()));
   file_.reset();
   return absl::OkStatus();
 }
@@ -166,7 +164,10 @@ absl::StatusOr<std::shared_ptr<Database>> Database::OpenToRead(
   std::shared_ptr<Database> database(new Database(folder, {}));
   ASSIGN_OR_RETURN(const bool exists, database->layout_.HoldsState());
   if (!exists) return absl::NotFoundError(fmt::format("{} holds no state", folder.string()));
-  // A running daemon may delete a file between our reading the list and opening it.
+  // RocksDB promises nothing of a read-only opening beside a writer. Here nothing is in its log,
+  // table files never change and all stay open, so the one risk is that the daemon deletes a file
+  // between our reading the list and opening it. A secondary instance would pass over a missing
+  // file in silence.
   absl::Status status = database->Inspect();
   for (int attempt = 1; absl::IsDataLoss(status) && attempt < kAttemptsToRead; ++attempt) {
     std::this_thread::sleep_for(Duration(2 * attempt));
@@ -309,6 +310,7 @@ absl::Status Database::Commit(TableWriter& values,
   return layout_.MoveMark(++commits_);
 }
 
+// RocksDB spares level 0, but ingests a file that overlaps no other into the last level.
 absl::Status Database::DeleteRowFiles(std::string_view from, std::string_view to) {
   const rocksdb::Slice begin(from);
   const rocksdb::Slice end(to);

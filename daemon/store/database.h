@@ -43,7 +43,6 @@ struct StoreGauges {
   std::atomic<int64_t> filter_bytes;
   std::atomic<int64_t> filter_bytes_wanted;
   std::atomic<int64_t> page_reads;
-  std::atomic<int64_t> bytes_written;
   std::atomic<int64_t> checkpoints;
 };
 

@@ -9,7 +9,9 @@
 
 namespace hindsight {
 
-// Shares in bytes. What is left over is for the program itself, its batches and the disk's merges.
+inline constexpr size_t kEventsPerBatch = 1024;  // Their rows stay in cache from prefetch to use.
+
+// Shares in bytes. What is left over is for the program itself, the index of panes and merges.
 struct MemoryBudget {
   size_t kafka_buffers = 0;  // All that the Kafka client holds, its overhead per record included.
   size_t unsaved = 0;        // Rows and tallies changed since the last checkpoint.
@@ -19,17 +21,18 @@ struct MemoryBudget {
 
   // Ask after each batch, with Engine::unsaved_bytes().
   bool Full(size_t unsaved_bytes) const { return unsaved_bytes >= unsaved; }
-  // The daemon's rule, which also bounds what a restart has to read again.
-  bool CheckpointDue(size_t unsaved_bytes, Duration since_last) const {
-    return Full(unsaved_bytes) || since_last >= kCheckpointEvery;
-  }
 
+  // By the daemon, which bounds what a restart has to read again.
   static constexpr Duration kCheckpointEvery = 10 * kSecond;
 };
 
 enum class EventSource { kKafka, kFiles };
 
-// InvalidArgument, with the figure it needs, when one model's newest panes and report cannot fit.
+// InvalidArgument, with the figure it needs, when the monitors cannot fit.
 absl::StatusOr<MemoryBudget> DivideMemory(const Settings& settings, EventSource source);
+
+// The allocator otherwise keeps, for each thread, the room that its largest record took. Not for
+// the daemon, whose every fetch from Kafka would fault its pages in anew.
+void ReturnLargeBlocksWhenFreed();
 
 }  // namespace hindsight

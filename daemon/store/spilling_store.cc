@@ -1,6 +1,7 @@
 #include "daemon/store/spilling_store.h"
 
 #include "daemon/store/disk_store.h"
+#include "daemon/store/store_numbers.h"
 #include "daemon/store/temporary_folder.h"
 
 namespace hindsight {
@@ -22,7 +23,7 @@ absl::StatusOr<std::shared_ptr<Database>> OpenSpill(const MemoryBudget& budget) 
 }  // namespace
 
 std::unique_ptr<Store> MakeSpillingStore(const MemoryBudget& budget) {
-  return MakeLazyDiskStore([budget] { return OpenSpill(budget); }, 0);
+  return MakeLazyDiskStore([budget] { return OpenSpill(budget); }, kLoneStore);
 }
 
 }  // namespace hindsight

@@ -13,7 +13,7 @@ absl::StatusOr<StateFolder> StateFolder::Open(const std::filesystem::path& path,
 
 absl::StatusOr<std::unique_ptr<Store>> StateFolder::Peek(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(auto database, Database::OpenToRead(path));
-  return OpenDiskStore(std::move(database), 0);
+  return OpenDiskStore(std::move(database), kLoneStore);
 }
 
 absl::StatusOr<std::unique_ptr<Store>> StateFolder::OpenStore(uint16_t shard) const {
@@ -29,11 +29,9 @@ DiskUsage StateFolder::usage() const {
   return {.bytes = database_->bytes(),
           .free_bytes = database_->layout().free_bytes(),
           .rows = gauges.rows,
-          .generations = gauges.generations,
           .filter_bytes = gauges.filter_bytes,
           .filter_bytes_wanted = gauges.filter_bytes_wanted,
           .page_reads = gauges.page_reads,
-          .bytes_written = gauges.bytes_written,
           .checkpoints = gauges.checkpoints};
 }
 

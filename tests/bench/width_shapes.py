@@ -100,7 +100,13 @@ class Shape:
 FEATURES = {f"n{i}": "numeric" for i in range(160)} | {f"c{i}": "categorical" for i in range(40)}
 SHAPES = {
     "plain": Shape("Plain"),
-    "monitors": Shape("100 monitors of one stream", usual=2000, monitors=100, tight_mib=512),
+    "monitors": Shape(
+        "100 monitors of one stream",
+        usual=2000,
+        monitors=100,
+        tight_mib=512,
+        settings={"caps": {"slice_values": 20}},
+    ),
     "models": Shape("10 models", models=10),
     "features": Shape(
         "200 features", usual=10_000, more_fields=features, settings={"features": FEATURES}

@@ -46,6 +46,7 @@ def test_a_program_outside_the_tree_links_the_installed_library(hindsight, tmp_p
     [
         ("hindsight ser", "serve"),
         ("hindsight state ba", "backup"),
+        ("hindsight calc --rec", "--recall"),
         ("hindsight replay --pred", "--predictions"),
         ("hindsight replay --config c --format js", "json"),
     ],

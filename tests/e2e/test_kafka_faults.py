@@ -133,6 +133,22 @@ def test_silence_is_unknown_before_the_oldest_label_of_a_trimmed_topic(kafka, pi
     assert not lost(daemon)
 
 
+def test_a_source_renamed_on_a_trimmed_topic_keeps_its_history(kafka, pipeline, serve):
+    pipeline.config["kafka"] = {"brokers": kafka.address}
+    pipeline.send("predictions", [{"id": i, "ts": days_ago(8), "score": 0.1} for i in range(5)])
+    labels = [{"id": i, "ts": days_ago(7 - i), "label": 1} for i in range(2)]
+    pipeline.send("labels", labels, partition=0)
+    daemon = serve(pipeline.config)
+    daemon.report()
+    kafka.trim(pipeline.topics["labels"], 0, before=1)
+    pipeline.monitor["labels"]["sources"] = {"renamed": {}}
+    assert daemon.reload(pipeline.config)
+    (monitor,) = daemon.report()["monitors"]
+    view = view_of(monitor)
+    assert (view["fn"], view["unlabelled"], view["tn"]) == (2, 0, 3)
+    assert monitor["labels"]["duplicate"] == 1 and not lost(daemon)
+
+
 def test_a_gap_between_an_import_and_one_partition_is_a_loss(
     kafka, pipeline, new_daemon, hindsight
 ):

@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Data moves one way: a folder includes only those before it.
 LIBRARY = """base event config decode join sketch window engine
 stats maturity drift analysis report simulate"""
-DAEMON = "http store kafka registry files serve setup admin demo cluster ask calc cli"
+DAEMON = "host http store kafka registry files serve setup admin demo cluster ask calc cli"
 ORDER = [f"lib/{name}" for name in LIBRARY.split()] + [f"daemon/{name}" for name in DAEMON.split()]
 REPORT_ORDER = [Path("lib/report", name) for name in ("writers", "views", "routes", "sections", "")]
 

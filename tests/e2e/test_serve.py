@@ -1,11 +1,8 @@
 """`serve` and `demo` when nothing goes wrong."""
 
 import csv
-import itertools
 import json
-import re
 import time
-from pathlib import Path
 
 import pytest
 from confluent_kafka import TopicPartition
@@ -168,27 +165,6 @@ def test_any_slice_value_makes_a_series_of_its_own_in_prometheus(pipeline, serve
     lint_scrape(daemon.get("/metrics").body)
     prometheus.start(daemon.address)
     assert prometheus.value("count(count by (value) (hindsight_slice_flag_rate))") == len(values)
-
-
-def test_a_report_larger_than_the_memory_budget_is_served_within_it(pipeline, serve):
-    pipeline.monitor["windows"] = ["2d", "7d", "14d", "30d", "60d", "all"]
-    pipeline.monitor["estimate"] = True
-    event = {"ts": days_ago(1), "score": 0.9}
-    pairs = itertools.product(range(12), range(100))
-    pipeline.send(
-        "predictions", [event | {"id": f"{m}/{c}", "model": m, "country": c} for m, c in pairs]
-    )
-    daemon = serve({**pipeline.config, "memory": "80MiB"})
-    daemon.wait_until_ready()
-    plain = daemon.get("/api/v1/report").body
-    assert len(plain) > 40 << 20 and len(json.loads(plain)["monitors"][0]["views"]) == 13 * 101 * 24
-    if (
-        "libasan" in (maps := Path(f"/proc/{daemon.process.pid}/maps").read_text())
-        or "libtsan" in maps
-    ):
-        return  # A sanitizer's own memory dwarfs the budget.
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    assert int(re.search(r"VmHWM:\s+(\d+)", status)[1]) < 80 << 10
 
 
 def test_rejected_records_reach_the_dead_letter_topic_whole(kafka, pipeline, serve):

@@ -223,7 +223,7 @@ def test_a_change_that_cannot_be_honoured_names_its_key(site, pipeline, key, val
 
 def test_too_little_memory_is_refused_with_a_figure_that_is_enough(site, pipeline):
     pipeline.config["memory"] = "32MiB"
-    needed = int(re.search(r"to (\d+)MiB", site.run("serve", status=2).stderr)[1])
+    needed = int(re.search(r"to (\d+)MiB", site.load(*pipeline.make(10), status=2).stderr)[1])
     assert not site.daemon.state_dir.exists()
     pipeline.config["memory"] = f"{needed - 1}MiB"
     site.load(*pipeline.make(10), status=2)

@@ -9,7 +9,7 @@
 #include <random>
 #include <thread>
 
-#include "daemon/files/wall_time.h"
+#include "daemon/host/clocks.h"
 #include "daemon/kafka/producer.h"
 
 namespace hindsight {

@@ -2,10 +2,11 @@
 
 #include <chrono>
 
-#include "daemon/files/wall_time.h"
 #include "lib/base/time.h"
 
 namespace hindsight {
+
+inline Time WallTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 // For timers, which must not jump when the wall clock is set.
 using Tick = std::chrono::steady_clock::time_point;

@@ -1,0 +1,1 @@
+hindsight_library(host base)
