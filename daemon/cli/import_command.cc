@@ -4,6 +4,7 @@
 
 #include "daemon/admin/import.h"
 #include "daemon/cli/file_flags.h"
+#include "daemon/cluster/identity.h"
 #include "daemon/cluster/import_into_cluster.h"
 
 namespace hindsight {
@@ -11,6 +12,7 @@ namespace {
 
 absl::Status RunImport(const FileFlags& files) {
   ASSIGN_OR_RETURN(const ReplayPlan plan, files.Plan());
+  if (!plan.settings.cluster) RETURN_IF_ERROR(RefuseClusterState(plan.settings));
   ASSIGN_OR_RETURN(const std::string summary,
                    plan.settings.cluster ? ImportIntoCluster(files.config, plan) : Import(plan));
   fmt::print("{}", summary);

@@ -2,6 +2,7 @@
 
 #include "daemon/cli/command.h"
 #include "daemon/cluster/cluster_work.h"
+#include "daemon/cluster/identity.h"
 #include "daemon/files/load_settings.h"
 #include "daemon/serve/serve.h"
 
@@ -19,6 +20,7 @@ Command ServeCommand() {
             &options->accept_new_cluster}},
           [options]() -> absl::Status {
             ASSIGN_OR_RETURN(options->settings, options->reload());
+            if (!options->settings.cluster) RETURN_IF_ERROR(RefuseClusterState(options->settings));
             return Serve(*options, options->settings.cluster ? OpenClusterWork : OpenLoneWork);
           }};
 }

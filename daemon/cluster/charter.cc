@@ -24,6 +24,10 @@ std::string Difference(const Terms& running, const Terms& wanted) {
 
 uint64_t Terms::digest() const { return StableHash(ToBytes(std::pair(shards, monitors))); }
 
+absl::Status Terms::StillAre(uint64_t known_digest) const {
+  return digest() == known_digest ? absl::OkStatus() : absl::AbortedError("the config has changed");
+}
+
 absl::Status Terms::Admit(const Settings& settings) const {
   const Terms wanted = Next(phase, settings);
   if (wanted.digest() == digest()) return absl::OkStatus();

@@ -29,6 +29,8 @@ struct Terms {
 
   static uint64_t DigestOf(const Settings& settings) { return Terms().Next({}, settings).digest(); }
   uint64_t digest() const;
+  // Aborted unless they have that digest.
+  absl::Status StillAre(uint64_t known_digest) const;
   // InvalidArgument, naming the difference, unless these are the settings in force.
   absl::Status Admit(const Settings& settings) const;
 
@@ -46,7 +48,7 @@ using CappedField = std::pair<std::string, std::string>;
 // Asks for places under a cap, or keeps them from going stale.
 struct PlaceClaims {
   struct Value {
-    std::string text;
+    std::string text;  // Its DisplayName, which is short.
     uint64_t hash = 0;
     Time time;
 

@@ -11,7 +11,6 @@
 namespace hindsight {
 namespace {
 
-constexpr size_t kLongestClaimedText = 1024;
 constexpr size_t kMostClaimsAtOnce = 4096;
 
 // Gathers the claims of one field.
@@ -42,8 +41,7 @@ class Claimant {
     } else if (claimed_.size() < kMostClaimsAtOnce && (place != nullptr || new_ < room_[recent])) {
       new_ += place == nullptr;
       claimed_[hash] = claims_.values.size();
-      claims_.values.push_back(
-          {text.size() > kLongestClaimedText ? DisplayName(text) : std::string(text), hash, time});
+      claims_.values.push_back({DisplayName(text), hash, time});
     }
   }
 

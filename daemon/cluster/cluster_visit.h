@@ -17,6 +17,10 @@ struct ClusterVisit {
   std::unique_ptr<ControlLog> control;
   std::unique_ptr<Mirror> mirror;  // It has read nothing yet.
 
+  static bool IsRunning(const std::optional<ShardStatus>& status) {
+    return status && WallTime() - status->written < kPatience;
+  }
+
   // `may_found` is as in EnterCluster.
   static absl::StatusOr<ClusterVisit> Begin(const std::shared_ptr<const Settings>& settings,
                                             bool may_found);

@@ -3,9 +3,9 @@
 #include <absl/strings/str_replace.h>
 #include <spdlog/spdlog.h>
 
+#include "daemon/cluster/failures.h"
 #include "daemon/cluster/member.h"
 #include "daemon/cluster/overview.h"
-#include "daemon/cluster/topics.h"
 #include "daemon/serve/signals.h"
 
 namespace hindsight {

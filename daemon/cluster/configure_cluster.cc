@@ -15,7 +15,7 @@ absl::StatusOr<bool> AllDrained(const Mirror& mirror, const Terms& terms) {
     const std::optional<ShardStatus>& status = mirror.status(shard);
     if (status && status->drained == terms.serial) continue;
     all = false;
-    if (status && WallTime() - status->written < ClusterVisit::kPatience) continue;
+    if (ClusterVisit::IsRunning(status)) continue;
     return absl::FailedPreconditionError(fmt::format(
         "shard {} is not running, and may have events to count under the old config. Nothing has "
         "changed: start the instances on the old config, and try again",

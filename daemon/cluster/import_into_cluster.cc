@@ -14,9 +14,28 @@ namespace {
 
 constexpr Duration kLongestImport = 15 * kMinute;  // Kafka's default limit on a transaction.
 
+absl::Status NotReadyError() {
+  return absl::FailedPreconditionError(
+      "the cluster is stopped or behind. Nothing was imported: start it, wait until it is ready, "
+      "and try again");
+}
+
+// The checks must know of every earlier import, or its expired rows could be counted again.
+absl::Status AwaitCounted(Mirror& mirror, std::span<const OffsetRange> sent) {
+  for (size_t shard = 0; shard < sent.size(); ++shard) {
+    const std::optional<ShardStatus>& status = mirror.status(shard);
+    while (!status || status->counted_to < sent[shard].end) {
+      if (!ClusterVisit::IsRunning(status)) return NotReadyError();
+      RETURN_IF_ERROR(mirror.Read(kSecond));
+    }
+  }
+  return absl::OkStatus();
+}
+
 // Shards must have read up to about the import's first packet, or they might count and expire days
 // that the checks know nothing of. From that packet on, their clocks stand still.
-absl::StatusOr<Snapshot> StateToImportInto(const ClusterVisit& visit, const Settings& settings) {
+absl::StatusOr<Snapshot> StateToImportInto(const ClusterVisit& visit, const Settings& settings,
+                                           std::span<const OffsetRange> sent_before) {
   ASSIGN_OR_RETURN(const ControlLog::View charter, visit.control->Propose());
   RETURN_IF_ERROR(charter->terms.Admit(settings));
   if (charter->terms.phase != Terms::Phase::kRunning)
@@ -27,14 +46,19 @@ absl::StatusOr<Snapshot> StateToImportInto(const ClusterVisit& visit, const Sett
   bool has_run = false;
   for (size_t shard = 0; shard < charter->terms.shards; ++shard)
     has_run |= visit.mirror->status(shard).has_value();
-  const Health health = SurveyShards(*visit.mirror, charter->terms, ClusterVisit::kPatience);
-  if (has_run && began - health.clock > kLongestImport) {
-    return absl::FailedPreconditionError(
-        "the cluster is stopped or behind. Nothing was imported: start it, wait until it is ready, "
-        "and try again");
+  if (has_run) {
+    RETURN_IF_ERROR(AwaitCounted(*visit.mirror, sent_before));
+    const Health health = SurveyShards(*visit.mirror, charter->terms, ClusterVisit::kPatience);
+    if (began - health.clock > kLongestImport) return NotReadyError();
   }
-  return MergeMirror(*visit.mirror, *charter, has_run ? began : kNever,
-                     std::make_shared<PaneSumCache>(0));
+  ASSIGN_OR_RETURN(Snapshot state, MergeMirror(*visit.mirror, *charter, has_run ? began : kNever,
+                                               std::make_shared<PaneSumCache>(0)));
+  // An adopted state has expired days too, and only running shards can tell what was imported.
+  const auto expires = [](const auto& monitor) {
+    return monitor->ledger().expired_before != kNever;
+  };
+  if (!has_run && std::ranges::any_of(state.monitors, expires)) return NotReadyError();
+  return state;
 }
 
 void NoteEnd(const MonitorImport& import, const MonitorSettings& monitor, size_t place,
@@ -51,10 +75,11 @@ void NoteEnd(const MonitorImport& import, const MonitorSettings& monitor, size_t
 
 absl::StatusOr<std::string> SendImport(const ReplayPlan& plan, const Settings& settings,
                                        const ClusterVisit& visit, LogWriter& writer) {
+  ASSIGN_OR_RETURN(const std::vector<OffsetRange> sent_before, EventOffsets(settings.kafka));
   Outbox outbox(settings, writer, std::nullopt);
   RETURN_IF_ERROR(outbox.Broadcast({.import_begins = RandomId()}));
   RETURN_IF_ERROR(writer.Flush());
-  ASSIGN_OR_RETURN(const Snapshot state, StateToImportInto(visit, settings));
+  ASSIGN_OR_RETURN(const Snapshot state, StateToImportInto(visit, settings, sent_before));
   std::string summary;
   ImportEnd end;
   for (const MonitorSettings& monitor : plan.settings.monitors) {

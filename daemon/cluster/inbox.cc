@@ -32,8 +32,7 @@ absl::StatusOr<bool> Inbox::Take(std::string_view record) {
     mark = {std::max(mark.read_to, packet.mark->read_to), packet.mark->drain};
     return false;
   }
-  if (!fits)
-    return absl::DataLossError("a packet was made under another config than the cluster's");
+  if (!fits) return ExplainMisfit();
 
   if (packet.import_begins) {
     state_.import_salt = packet.import_begins;
@@ -44,6 +43,13 @@ absl::StatusOr<bool> Inbox::Take(std::string_view record) {
   if (!packet.events.empty()) RETURN_IF_ERROR(TakeEvents(packet));
   if (packet.import_ends) EndImport(*packet.import_ends);
   return true;
+}
+
+// Another instance may have heard of a new config before this one.
+absl::Status Inbox::ExplainMisfit() {
+  ASSIGN_OR_RETURN(const ControlLog::View charter, control_.Propose());
+  RETURN_IF_ERROR(charter->terms.StillAre(state_.digest));
+  return absl::DataLossError("a packet was made under another config than the cluster's");
 }
 
 absl::Status Inbox::TakeEvents(const Packet& packet) {

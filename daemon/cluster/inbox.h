@@ -43,6 +43,7 @@ class Inbox {
   InboxState& state() { return state_; }
 
  private:
+  absl::Status ExplainMisfit();
   absl::Status TakeEvents(const Packet& packet);
   absl::Status TakeTrimmed(size_t monitor, Trimmed trimmed);
   void EndImport(const ImportEnd& end);

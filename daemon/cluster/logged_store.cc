@@ -1,6 +1,6 @@
 #include "daemon/cluster/logged_store.h"
 
-#include "daemon/cluster/restore.h"
+#include "daemon/cluster/failures.h"
 #include "daemon/serve/named_value.h"
 #include "daemon/store/parted_values.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cluster/enter_cluster.h"
+#include "daemon/cluster/failures.h"
 #include "daemon/cluster/identity.h"
 #include "daemon/cluster/overview.h"
 #include "daemon/cluster/topics.h"
@@ -16,29 +17,6 @@ constexpr Duration kMirrorWait{250};
 constexpr Duration kJoinGroupAtMostEvery = 10 * kSecond;
 constexpr Duration kCalmAfter = 5 * kSecond;
 
-// The offsets in a folder mean nothing in another cluster's topics.
-absl::Status Bind(Identity& identity, Store& store, const Terms& terms, const Settings& settings) {
-  if (identity.cluster == terms.cluster) return absl::OkStatus();
-  if (identity.cluster != 0) {
-    return absl::FailedPreconditionError(fmt::format(
-        "the state in {} belongs to another cluster than '{}' at {}: correct the config, "
-        "or use an empty state_dir",
-        settings.state_dir, settings.kafka.group, settings.kafka.brokers));
-  }
-  identity = {terms.cluster, RandomId()};
-  return CommitLocally(store, {ChangeOf(identity)}, {});
-}
-
-absl::Status RefuseLoneState(const StateFolder& folder, const Settings& settings) {
-  ASSIGN_OR_RETURN(const auto store, folder.OpenStore(kLoneStore));
-  ASSIGN_OR_RETURN(const auto engine, Engine::Open({}, *store));
-  if (engine->ledgers().empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(fmt::format(
-      "{} holds a lone instance's state, which the cluster would not count. Bring it in "
-      "with `hindsight cluster adopt`, or use an empty state_dir",
-      settings.state_dir));
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Member>> Member::Join(std::shared_ptr<const Settings> settings,
@@ -50,7 +28,7 @@ absl::StatusOr<std::unique_ptr<Member>> Member::Join(std::shared_ptr<const Setti
   auto member = std::make_unique<Member>();
   ASSIGN_OR_RETURN(member->control_, EnterCluster(*settings, /*may_found=*/identity.cluster == 0));
   RETURN_IF_ERROR(member->terms().Admit(*settings));
-  RETURN_IF_ERROR(Bind(identity, *own, member->terms(), *settings));
+  RETURN_IF_ERROR(identity.Bind(*own, member->terms(), *settings));
 
   member->sums_ = std::make_shared<PaneSumCache>(budget.reports / 2);
   MemoryBudget for_shards = budget;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "daemon/cluster/restore.h"
+#include "daemon/cluster/failures.h"
 #include "daemon/cluster/topics.h"
 #include "daemon/store/parted_values.h"
 #include "daemon/store/store_numbers.h"
@@ -65,7 +65,7 @@ void Mirror::ReachEnd(Copy& copy) {
 }
 
 absl::Status Mirror::Show() {
-  if (waiting_.bytes() > 0) RETURN_IF_ERROR(CommitLocally(*store_, waiting_.Take(), {}));
+  if (waiting_.bytes() > 0) RETURN_IF_ERROR(CommitLocally(*store_, waiting_.Take()));
   for (size_t shard = 0; shard < copies_.size(); ++shard) {
     Copy& copy = copies_[shard];
     if (copy.torn) continue;
@@ -85,7 +85,7 @@ absl::Status Mirror::Spill() {
     copy.torn |= copy.arriving.bytes() > 0;
     waiting_.Absorb(copy.arriving);
   }
-  return CommitLocally(*store_, waiting_.Take(), {});
+  return CommitLocally(*store_, waiting_.Take());
 }
 
 absl::StatusOr<Snapshot> Mirror::SnapshotOf(size_t shard, Time as_of) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "daemon/cluster/failures.h"
 #include "daemon/cluster/row_retention.h"
 #include "daemon/cluster/value_buffer.h"
 #include "daemon/host/clocks.h"
@@ -47,13 +48,7 @@ class Restorer {
 absl::Status Restorer::Run(const ShardLog& log) {
   const LogEnds ends = log.ends();
   ASSIGN_OR_RETURN(reached_, LoadNamed<LogEnds>(*local_.saved()));
-  if (reached_.rows >= ends.rows || reached_.state >= ends.state) {
-    return absl::DataLossError(
-        fmt::format("this disk holds more of shard {} than the topics '{}' and '{}' do: they were "
-                    "re-created, or "
-                    "Kafka has lost records",
-                    log.rows().partition, log.rows().topic, log.state().topic));
-  }
+  if (reached_.state >= ends.state) return LostRecordsError(log.state());
   // Compaction may have moved the start of the state topic.
   if (reached_.state == 0) reached_.state = LogReader::kFromBeginning;
   const auto take_value = [this](const Message& record) {
@@ -64,6 +59,8 @@ absl::Status Restorer::Run(const ShardLog& log) {
   RETURN_IF_ERROR(Save());
 
   ASSIGN_OR_RETURN(const RowRetention retention, LoadNamed<RowRetention>(*local_.saved()));
+  if (std::max(reached_.rows, retention.written_to) >= ends.rows)
+    return LostRecordsError(log.rows());
   reached_.rows = std::max(reached_.rows, retention.needed_from);
   auto note_progress = [&, told = TickNow()]() mutable {
     progress_.done = static_cast<double>(reached_.rows - retention.needed_from) /
@@ -112,7 +109,7 @@ absl::Status Restorer::TakeRows(const Message& record) {
 absl::Status Restorer::Save() {
   std::vector<Change> changes = values_.Take();
   changes.push_back(ChangeOf(reached_));
-  return CommitLocally(local_, std::move(changes), {});
+  return CommitLocally(local_, std::move(changes));
 }
 
 }  // namespace
@@ -124,12 +121,6 @@ absl::Status RestoreShard(const KafkaSettings& kafka, const ShardLog& log, Store
   RETURN_IF_ERROR(Restorer(kafka, local, budget, progress, stop).Run(log));
   progress.done = 1;
   return absl::OkStatus();
-}
-
-absl::Status CommitLocally(Store& local, std::vector<Change> changes,
-                           std::span<const Expiry> expiries) {
-  const absl::Status status = local.Commit(std::move(changes), expiries);
-  return status.ok() ? status : absl::InternalError(status.message());
 }
 
 }  // namespace hindsight

@@ -21,8 +21,4 @@ absl::Status RestoreShard(const KafkaSettings& kafka, const ShardLog& log, Store
                           const MemoryBudget& budget, RestoreProgress& progress,
                           const std::stop_token& stop);
 
-// A failure of the disk is final, unlike one of Kafka.
-absl::Status CommitLocally(Store& local, std::vector<Change> changes,
-                           std::span<const Expiry> expiries);
-
 }  // namespace hindsight

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/cluster/failures.h"
 #include "daemon/cluster/topics.h"
 #include "daemon/kafka/topic_admin.h"
 #include "daemon/serve/named_value.h"
@@ -52,8 +53,9 @@ absl::Status Shard::Open(RestoreProgress& progress, const std::stop_token& stop)
   ASSIGN_OR_RETURN(auto local, host_.folder.OpenStore(kFirstShardStore + index_));
   RETURN_IF_ERROR(RestoreShard(kafka, *log_, *local, budget_, progress, stop));
   RETURN_IF_ERROR(Load(std::move(local)));
+  RETURN_IF_ERROR(CheckEventsAreKept());
   outbox_.emplace(settings_, log_->writer(), index_);
-  events_.emplace(kafka, events_partition_, std::vector{saved_offset_}, quarter);
+  events_.emplace(kafka, events_partition_, std::vector{status_.counted_to}, quarter);
   const PartitionShare share{static_cast<uint32_t>(index_), static_cast<uint32_t>(kafka.shards)};
   ASSIGN_OR_RETURN(sources_, SourceReader::Open(host_.settings, 2 * quarter, keeper_->bookmarks(),
                                                 *outbox_, share));
@@ -67,12 +69,16 @@ absl::Status Shard::Load(std::unique_ptr<Store> local) {
   // An instance that has slept must know all that the shard's last owner did.
   ASSIGN_OR_RETURN(charter_, host_.control.Await(status_.charter_offset));
   const uint64_t digest = Terms::DigestOf(settings_);
-  if (charter_->terms.digest() != digest) return absl::AbortedError("the config has changed");
-  if (status_.digest != digest) status_ = {digest};
+  RETURN_IF_ERROR(charter_->terms.StillAre(digest));
+  if (status_.digest != digest) {
+    status_ = {digest};
+    // Even an idle shard must save every config, or shards would number label sources differently.
+    unsaved_ = true;
+  }
 
   ASSIGN_OR_RETURN(retention_, LoadNamed<RowRetention>(*saved));
   ASSIGN_OR_RETURN(InboxState state, LoadNamed<InboxState>(*saved));
-  saved_offset_ = state.next_offset;
+  status_.counted_to = state.next_offset;
   auto importing = std::make_unique<ImportingStore>(*store_);
   ImportingStore& for_inbox = *importing;
   ASSIGN_OR_RETURN(keeper_, Keeper::Open(settings_.monitors, std::move(importing)));
@@ -80,11 +86,18 @@ absl::Status Shard::Load(std::unique_ptr<Store> local) {
   return absl::OkStatus();
 }
 
+// Waiting would not do: a re-created partition grows until it has the offset, with other events.
+absl::Status Shard::CheckEventsAreKept() {
+  ASSIGN_OR_RETURN(const std::vector<OffsetRange> kept, EventOffsets(settings_.kafka));
+  if (kept[index_].begin <= status_.counted_to && status_.counted_to <= kept[index_].end)
+    return absl::OkStatus();
+  RETURN_IF_ERROR(log_->ProveOwner());  // A later one may have trimmed it.
+  return LostRecordsError(events_partition_);
+}
+
 absl::Status Shard::Step() {
-  const ControlLog::View charter = host_.control.charter();
-  if (charter->terms.digest() != status_.digest)
-    return absl::AbortedError("the config has changed");
-  charter_ = charter;
+  charter_ = host_.control.charter();
+  RETURN_IF_ERROR(charter_->terms.StillAre(status_.digest));
   const Duration wait = Since(took_events_at_) < kIdleWait ? kBusyWait : kIdleWait;
   if (charter_->terms.phase == Terms::Phase::kRunning) {
     RETURN_IF_ERROR(sources_->Read(Since(took_events_at_) < kBusyWait ? Duration() : wait));
@@ -127,7 +140,7 @@ absl::Status Shard::Commit(bool checkpoint) {
   RETURN_IF_ERROR(SendMark());
   std::vector<Change> notes = {ChangeOf(keeper_->bookmarks())};
   if (checkpoint || !unsaved_) {
-    saved_offset_ = inbox_->state().next_offset = events_->next();
+    status_.counted_to = inbox_->state().next_offset = events_->next();
     notes.push_back(ChangeOf(inbox_->state()));
     status_.clock = std::max(status_.clock, inbox_->clock());
     status_.drained = inbox_->Drained(charter_->terms) ? charter_->terms.serial : 0;
@@ -165,7 +178,7 @@ absl::Status Shard::Checkpoint(std::vector<Change> notes) {
 
 void Shard::Trim() {
   trimmed_at_ = TickNow();
-  const Positions needed = {{events_partition_, saved_offset_},
+  const Positions needed = {{events_partition_, status_.counted_to},
                             {log_->rows(), retention_.needed_from}};
   trimming_.Tell(DeleteRecordsBefore(log_->writer().client(), needed));
 }

@@ -48,6 +48,7 @@ class Shard {
 
  private:
   absl::Status Load(std::unique_ptr<Store> local);
+  absl::Status CheckEventsAreKept();
   absl::Status ReadEvents(Duration wait);
   bool CheckpointDue() const;
   absl::Status Commit(bool checkpoint);
@@ -74,8 +75,7 @@ class Shard {
   ShardStatus status_;
   RowRetention retention_;
   ClockMark sent_mark_;
-  int64_t saved_offset_ = 0;  // Of the events.
-  bool unsaved_ = false;      // The engine has taken packets since the last checkpoint.
+  bool unsaved_ = false;  // The engine has changed since the last checkpoint.
   Tick took_events_at_;
   Tick committed_at_;
   Tick checkpointed_at_ = TickNow();

@@ -23,9 +23,11 @@ absl::StatusOr<std::unique_ptr<ShardLog>> ShardLog::Open(const KafkaSettings& ka
                                            .buffer_bytes = buffer_bytes}));
   // Whatever earlier writers committed lies before these two records.
   RETURN_IF_ERROR(log->writer_.Write(log->rows_, "", "", &log->last_row_offset_));
-  RETURN_IF_ERROR(log->CommitValues({{Change{"k/opened", "1"}}}));
+  RETURN_IF_ERROR(log->ProveOwner());
   return log;
 }
+
+absl::Status ShardLog::ProveOwner() { return CommitValues({{Change{"k/opened", "1"}}}); }
 
 void ShardLog::AddRow(const RowKey& key, std::string_view record) {
   pack_(key, record);

@@ -39,6 +39,9 @@ class ShardLog {
   absl::Status CommitValues(std::span<const Change> parts);
   absl::Status CommitRows(std::span<const Change> parts);
 
+  // By a commit, which fails if another has opened the log since.
+  absl::Status ProveOwner();
+
   // As they stood at the opening, or after this writer's last commit.
   LogEnds ends() const { return {last_row_offset_ + 1, last_state_offset_ + 1}; }
   const TopicPartition& rows() const { return rows_; }

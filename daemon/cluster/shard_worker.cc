@@ -4,7 +4,7 @@
 
 #include <condition_variable>
 
-#include "daemon/cluster/topics.h"
+#include "daemon/cluster/failures.h"
 
 namespace hindsight {
 namespace {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "daemon/kafka/inspector.h"
 #include "daemon/kafka/log_writer.h"
 #include "daemon/kafka/topic_admin.h"
 
@@ -52,12 +51,15 @@ absl::Status Create(Client& client, const TopicPlan& plan) {
   return CreateTopic(client, plan.name, static_cast<int>(plan.partitions), replicas, config);
 }
 
+absl::Status CheckPartitions(const TopicPlan& plan, size_t partitions) {
+  if (partitions == plan.partitions) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format(
+      "the topic '{}' has {} partitions, not {}: `kafka.shards` is fixed when a cluster is made",
+      plan.name, partitions, plan.partitions));
+}
+
 absl::Status CheckTopic(Client& client, const TopicPlan& plan, size_t partitions) {
-  if (partitions != plan.partitions) {
-    return absl::InvalidArgumentError(fmt::format(
-        "the topic '{}' has {} partitions, not {}: `kafka.shards` is fixed when a cluster is made",
-        plan.name, partitions, plan.partitions));
-  }
+  RETURN_IF_ERROR(CheckPartitions(plan, partitions));
   ASSIGN_OR_RETURN(TopicConfig config, DescribeTopic(client, plan.name));
   for (const auto& [key, value] : plan.required) {
     if (!config.contains(key) || config[key] == value) continue;
@@ -124,9 +126,12 @@ absl::Status PrepareTopics(const KafkaSettings& kafka, bool may_create) {
   return absl::OkStatus();
 }
 
-bool MayPass(const absl::Status& trouble) {
-  return absl::IsUnavailable(trouble) || absl::IsAborted(trouble) || absl::IsNotFound(trouble) ||
-         absl::IsPermissionDenied(trouble) || absl::IsOutOfRange(trouble);
+absl::StatusOr<std::vector<OffsetRange>> EventOffsets(const KafkaSettings& kafka) {
+  const std::string topic = ClusterNames(kafka).events;
+  ASSIGN_OR_RETURN(ClusterView view, LookAt(kafka, {{topic}}));
+  if (view.unreadable.contains(topic)) return view.unreadable.at(topic);
+  RETURN_IF_ERROR(CheckPartitions({topic, kafka.shards}, view.topics[topic].size()));
+  return std::move(view.topics[topic]);
 }
 
 }  // namespace hindsight

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "daemon/kafka/inspector.h"
 #include "lib/base/status.h"
 #include "lib/config/settings.h"
 #include "lib/event/row_key.h"
@@ -31,7 +33,7 @@ inline size_t ShardOf(const RowKey& key, size_t shards) {
 // Refuses topics with which counts could be lost. With `may_create`, makes those of a new cluster.
 absl::Status PrepareTopics(const KafkaSettings& kafka, bool may_create);
 
-// Whether another try may go better.
-bool MayPass(const absl::Status& trouble);
+// What the events topic holds now, by shard.
+absl::StatusOr<std::vector<OffsetRange>> EventOffsets(const KafkaSettings& kafka);
 
 }  // namespace hindsight

@@ -11,7 +11,9 @@ constexpr size_t kBytesPerWrittenRecord = 400;  // The library's own.
 ClientOptions WriterOptions(const LogWriter::Options& options) {
   ClientOptions client{.type = RD_KAFKA_PRODUCER,
                        .defaults = {{"linger.ms", "20"}},
-                       .fixed = {{"enable.idempotence", "true"},
+                       .fixed = {{"allow.auto.create.topics", "false"},
+                                 {"delivery.report.only.error", "false"},  // Reports give offsets.
+                                 {"enable.idempotence", "true"},
                                  {"message.max.bytes", fmt::to_string(kLargestLogRecord)},
                                  {"message.timeout.ms", fmt::to_string(kCommitTimeoutMs)}}};
   if (options.transactional_id.empty()) return client;

@@ -3,6 +3,7 @@
 import copy
 import shutil
 import signal
+import threading
 
 import pytest
 from cluster_rig import Cluster, FaultRun, by_shard
@@ -15,7 +16,7 @@ from confluent_kafka.admin import (
     ResourceType,
 )
 from confluent_kafka.cimpl import NewTopic
-from fixtures_pipeline import days_ago, view_of
+from fixtures_pipeline import days_ago, seconds_of, view_of
 from kafka_broker import PASSWORD, USER
 from prometheus_server import lint_scrape
 
@@ -59,16 +60,17 @@ def test_a_stale_shard_is_named_and_then_rebuilt_elsewhere(cluster, pipeline, pr
 
     lost = sorted(by_shard(second, "hindsight_shard_rebuilt_ratio"))
     second.process.send_signal(signal.SIGSTOP)
-    pipeline.feed(500)
     first.wait_for(lambda: f"shard {lost[0]} is " in first.get("/readyz").text, "a stale shard")
-    assert "no figures are served: shard " in first.log
+    pipeline.feed(500)
+    first.wait_for_log("no figures are served: shard ")
     pipeline.check(first)
     assert sorted(by_shard(first, "hindsight_shard_rebuilt_ratio")) == [0, 1, 2, 3]
 
 
 def test_nothing_is_served_while_a_shard_is_missing(cluster, pipeline):
     pipeline.feed(1000)
-    cluster.config["kafka"]["properties"] = {}  # So that the group waits long for the second.
+    # So that the group waits for the second, however slow the machine.
+    cluster.config["kafka"]["properties"] = {"session.timeout.ms": 290_000}
     first, second = cluster.start(2)
     cluster.settle([first, second])
     pipeline.check(first)
@@ -114,6 +116,21 @@ def test_shards_delete_the_events_they_have_counted_and_need_no_disk(
     only.start()
     pipeline.check(only)
     assert sum(by_shard(only, "hindsight_shard_restored_rows").values()) >= 1000
+
+
+@pytest.mark.parametrize("lost", ["events", "rows"])
+def test_a_topic_that_has_lost_records_is_refused(kafka, cluster, pipeline, lost):
+    pipeline.feed(500)
+    (only,) = cluster.start(1)
+    pipeline.check(only)
+    only.stop()
+    only.configure(cluster.config | {"cluster": False})
+    assert "holds a cluster's state" in refusal(only, 1)
+
+    name = f"{cluster.group}.{lost}"
+    kafka.delete_topic(name)
+    kafka.create_named_topic(name, 4, {"max.message.bytes": "8388608"})
+    assert f"of the topic '{name}' lacks records" in refusal(cluster.add(), 1)
 
 
 def test_two_instances_from_one_disk_image_change_no_count(cluster, pipeline):
@@ -214,6 +231,23 @@ def test_a_config_changes_only_for_all_at_once(cluster, pipeline, hindsight):
     pipeline.check(second, "n")
 
 
+def test_idle_shards_keep_step_through_changes_of_config(kafka, cluster, pipeline, hindsight):
+    labels = pipeline.monitor["labels"]
+    labels["sources"] = {"first": {"topic": labels.pop("topic")}}
+    (only,) = cluster.start(1)
+    only.report()
+    latest = {}
+    for source, count, age in [("brief", 1, 3), ("last", 50, 2)]:
+        topic, latest[source] = kafka.create_topic(source), days_ago(age)
+        kafka.send(topic, [{"id": i, "ts": latest[source], "label": 1} for i in range(count)])
+        labels["sources"] = {"first": labels["sources"]["first"], source: {"topic": topic}}
+        only.configure(cluster.config)
+        hindsight.run("cluster", "configure", "--config", only.config_file)
+        served = only.report()["monitors"][0]["sources"]
+    found = {s["name"]: round(1000 * seconds_of(s["latest"])) for s in served if s["latest"]}
+    assert found == latest
+
+
 @pytest.mark.parametrize(
     ("topic", "partitions", "config", "reason"),
     [
@@ -246,6 +280,9 @@ def test_a_lone_state_moves_into_a_cluster(kafka, cluster, pipeline, hindsight):
 
     hindsight.run(*adopt)
     assert "already has a state" in hindsight.run(*adopt, status=1).stderr
+    early = ("import", "--config", lone.config_file, "--predictions")
+    early += (hindsight.write("old.jsonl", [{"id": 0, "ts": days_ago(60), "score": 0.5}]),)
+    assert "start it" in hindsight.run(*early, status=1).stderr
     lone.start()
     (other,) = cluster.start(1)
     pipeline.check(other)
@@ -285,7 +322,12 @@ def test_import_before_the_first_start_and_while_running(kafka, cluster, pipelin
     pipeline.check(instance)
 
     assert "Nothing was imported" in run_import(*pipeline.make(100, 35, 30), status=1).stderr
-    run_import(*pipeline.make(20_000, oldest=90, newest=45))
+    expired = pipeline.make(20_000, oldest=90, newest=45)
+    run_import(*expired)
+    # The same again, before the shards have counted it once.
+    instance.process.send_signal(signal.SIGSTOP)
+    threading.Timer(4, instance.process.send_signal, [signal.SIGCONT]).start()
+    assert "already counted" in run_import(*expired, status=1).stderr
     assert view_of(pipeline.check(instance))["rows"] == 22_500
 
 
