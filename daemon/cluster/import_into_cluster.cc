@@ -1,5 +1,7 @@
 #include "daemon/cluster/import_into_cluster.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "daemon/admin/monitor_import.h"
@@ -22,6 +24,7 @@ absl::Status NotReadyError() {
 
 // The checks must know of every earlier import, or its expired rows could be counted again.
 absl::Status AwaitCounted(Mirror& mirror, std::span<const OffsetRange> sent) {
+  spdlog::info("waiting for the shards to count the events on their way");
   for (size_t shard = 0; shard < sent.size(); ++shard) {
     const std::optional<ShardStatus>& status = mirror.status(shard);
     while (!status || status->counted_to < sent[shard].end) {

@@ -18,6 +18,7 @@ from confluent_kafka.admin import (
 from confluent_kafka.cimpl import NewTopic
 from fixtures_pipeline import days_ago, seconds_of, view_of
 from kafka_broker import PASSWORD, USER
+from processes import Server
 from prometheus_server import lint_scrape
 
 
@@ -329,6 +330,43 @@ def test_import_before_the_first_start_and_while_running(kafka, cluster, pipelin
     threading.Timer(4, instance.process.send_signal, [signal.SIGCONT]).start()
     assert "already counted" in run_import(*expired, status=1).stderr
     assert view_of(pipeline.check(instance))["rows"] == 22_500
+
+
+def test_commands_that_are_killed_change_no_count(kafka, cluster, pipeline, hindsight):
+    def kill_while_waiting(*arguments):
+        command = Server(hindsight.folder / f"{arguments[0]}.log")
+        command.spawn([hindsight.binary, *arguments])
+        try:
+            command.wait_for_log("waiting for the shards")
+        finally:
+            command.kill()
+
+    pipeline.feed(500)
+    (only,) = cluster.start(1)
+    pipeline.check(only)
+    # With an offset that no shard has passed, each command waits, half done.
+    only.kill()
+    producer = kafka.producer(transactional_id=cluster.group)
+    producer.init_transactions(60)
+    producer.begin_transaction()
+    kafka.send(f"{cluster.group}.events", [b"aborted"], producer=producer)
+    producer.abort_transaction(60)
+    history = pipeline.make(500, oldest=60, newest=40)[0]
+    file = hindsight.write("old.jsonl", history)
+    old = ("import", "--config", only.config_file, "--predictions", file)
+    kill_while_waiting(*old)
+    stricter = cluster.add(monitors=[pipeline.monitor | {"threshold": 0.6}])
+    kill_while_waiting("cluster", "configure", "--config", stricter.config_file)
+
+    shutil.rmtree(only.state_dir)
+    pipeline.feed(500)
+    only.start()
+    assert "is being changed" in hindsight.run(*old, status=1).stderr
+    assert "already" in hindsight.run("cluster", "configure", "--config", only.config_file).stdout
+    pipeline.check(only)
+    hindsight.run(*old)
+    pipeline.sent["predictions"] += history
+    pipeline.check(only)
 
 
 def test_trimmed_and_grown_source_topics(kafka, cluster, pipeline):
