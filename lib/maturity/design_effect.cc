@@ -1,8 +1,10 @@
 #include "lib/maturity/design_effect.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
+#include "lib/stats/distributions.h"
 #include "lib/stats/intervals.h"
 
 namespace hindsight {
@@ -38,18 +40,23 @@ double VarianceOf(const Cells& gradient, const Cells& variances) {
 }
 
 // (t / z)^2: a variance taken from few groups is itself unsure.
-double FewGroupsPenalty(double groups) {
-  const double freedom = std::max(1.0, groups - 1);
-  const double z2 = Square(kZ95);
-  return Square(1 + (z2 + 1) / (4 * freedom) +
-                (5 * Square(z2) + 16 * z2 + 3) / (96 * Square(freedom)));
+double FewGroupsPenalty(size_t groups) {
+  static const auto by_groups = [] {
+    std::array<double, kEntityGroups + 1> penalties{};
+    for (size_t count = 0; count < penalties.size(); ++count) {
+      const double freedom = std::max(1.0, static_cast<double>(count) - 1);
+      penalties[count] = Square(StudentQuantile(freedom, 0.975) / kZ95);
+    }
+    return penalties;
+  }();
+  return by_groups[groups];
 }
 
 double AddedByClusters(const Cells& gradient, const Weighed& weighed) {
   Cells grouped;
   double sum = 0;
   double squares = 0;
-  double informative = 0;
+  size_t informative = 0;
   for (const Cells& group : weighed.groups) {
     const double pull = SumOverCells([&](auto cell) { return gradient.*cell * group.*cell; });
     grouped += group;

@@ -1,6 +1,7 @@
 #include "lib/stats/distributions.h"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -27,6 +28,11 @@ double LogChoose(double a, double b) {
 
 double NormalQuantile(double probability) {
   return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * probability, kNoThrow);
+}
+
+double StudentQuantile(double degrees_of_freedom, double probability) {
+  using Student = boost::math::students_t_distribution<double, std::decay_t<decltype(kNoThrow)>>;
+  return quantile(Student(degrees_of_freedom), probability);
 }
 
 double BetaQuantile(double a, double b, double probability) {

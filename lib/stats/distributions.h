@@ -10,6 +10,7 @@ struct ChiSquaredTest {
 };
 
 double NormalQuantile(double probability);
+double StudentQuantile(double degrees_of_freedom, double probability);
 double BetaQuantile(double a, double b, double probability);
 
 // P(|Z| >= |z|).

@@ -1,9 +1,6 @@
 # Every build replays the seeds; only the `fuzz` preset has libFuzzer.
-# Of daemon/files it takes only the readers, which spares instrumenting the engine and the store.
-set(readers csv_records.cc event_reader.cc records.cc text_file.cc)
-list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/daemon/files/)
-add_library(fuzz_targets STATIC targets.cc ${readers})
-target_link_libraries(fuzz_targets PUBLIC decode window ZLIB::ZLIB)
+add_library(fuzz_targets STATIC targets.cc)
+target_link_libraries(fuzz_targets PUBLIC files)
 
 add_executable(fuzz_test seeds_test.cc)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets GTest::gmock_main)
