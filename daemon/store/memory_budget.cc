@@ -25,8 +25,8 @@ constexpr double kModelTally = 512 * kKiB;
 constexpr double kSliceTally = 16 * kKiB;
 constexpr double kFeatureTally = 64 * kKiB;
 constexpr double kIndexEntry = 256;  // Of a pane, in the engine and in the snapshots in use.
-constexpr double kWindowText =
-    12 * kKiB;  // In the scrape, in the next one, and in a report as gzip.
+// In the scrape, in the next one, and in a report as gzip.
+constexpr double kWindowText = 16 * kKiB;
 
 struct MonitorNeeds {
   double panes = 0;
