@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "daemon/setup/yaml_text.h"
+#include "lib/config/envelope_words.h"
 
 namespace hindsight {
 namespace {
@@ -14,8 +17,8 @@ namespace {
 std::string YamlField(const FieldPath& path) { return path.empty() ? "null" : YamlText(path); }
 
 std::string EnvelopeName(Envelope envelope) {
-  if (envelope == Envelope::kDebezium) return "debezium";
-  return envelope == Envelope::kKserve ? "kserve" : "cloudevents";
+  const auto is_it = [&](const auto& word) { return word.second == envelope; };
+  return std::ranges::find_if(kEnvelopeWords, is_it)->first;
 }
 
 // Writes a monitor's keys, indented by their depth and each under its note.

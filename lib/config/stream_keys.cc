@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/config/envelope_words.h"
 #include "lib/config/keys.h"
 
 namespace hindsight {
@@ -92,11 +93,7 @@ std::vector<ConfigKey> ReadingKeys(StreamSettings& s) {
   return {
       {"topic", "The Kafka topic.", NameShape(s.topic)},
       {"format", "Of the topic's records. A file shows its own.", FormatShape(s.format)},
-      {"envelope", "What each event is wrapped in.",
-       Choice<Envelope>(s.envelope, {{"none", Envelope::kNone},
-                                     {"debezium", Envelope::kDebezium},
-                                     {"cloudevents", Envelope::kCloudEvents},
-                                     {"kserve", Envelope::kKserve}})},
+      {"envelope", "What each event is wrapped in.", Choice(s.envelope, kEnvelopeWords)},
       {"schema_file", "An Avro or Protobuf schema, in place of a registry.",
        TextShape(s.schema_file)},
       {"message", "The Protobuf type within `schema_file`.", TextShape(s.message)},

@@ -26,7 +26,7 @@ EventBatch BatchOfCountries(const std::vector<std::string>& countries, Time time
 
 TEST(PartedValues, ComeBackWholeAfterAnyEarlierValue) {
   MemoryStore store;
-  const auto save = [&](std::optional<std::string> value) {
+  const auto save = [&](const std::optional<std::string>& value) {
     std::vector<Change> parts;
     ASSERT_TRUE(SplitIntoParts({"v", value}, *store.saved(), parts).ok());
     for (const Change& part : parts) EXPECT_LE(part.value.value_or("").size(), kValuePartBytes);
