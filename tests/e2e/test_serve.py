@@ -1,11 +1,12 @@
 """`serve` and `demo` when nothing goes wrong."""
 
+import contextlib
 import csv
 import json
 import time
 
 import pytest
-from confluent_kafka import TopicPartition
+from confluent_kafka import KafkaException, TopicPartition
 from daemon_process import parse_scrape
 from fixtures_pipeline import days_ago, seconds_of, view_of
 from prometheus_server import lint_scrape
@@ -63,10 +64,12 @@ def test_sigterm_saves_the_state_and_tells_lag_tools(pipeline, serve):
     topic = pipeline.topics["predictions"]
     places = consumer.list_topics(topic).topics[topic].partitions
     partitions = [TopicPartition(topic, place) for place in places]
-    daemon.wait_for(
-        lambda: sum(each.offset for each in consumer.committed(partitions, timeout=30)) == 300,
-        "committed offsets",
-    )
+
+    def committed():
+        with contextlib.suppress(KafkaException):  # A new broker has no coordinator at first.
+            return sum(each.offset for each in consumer.committed(partitions, timeout=30))
+
+    daemon.wait_for(lambda: committed() == 300, "committed offsets")
     consumer.close()
     assert daemon.stop() == 0
 
