@@ -154,6 +154,15 @@ void Client::OnDelivery(rd_kafka_t*, const rd_kafka_message_t* message, void* se
   deliveries.last_failure = TopicError(rd_kafka_topic_name(message->rkt), message->err);
 }
 
+PartitionList PartitionListOf(const Positions& positions) {
+  PartitionList list(rd_kafka_topic_partition_list_new(0));
+  for (const auto& [where, offset] : positions) {
+    rd_kafka_topic_partition_list_add(list.get(), where.topic.c_str(), where.partition)->offset =
+        offset;
+  }
+  return list;
+}
+
 absl::Status TopicError(std::string_view topic, rd_kafka_resp_err_t error) {
   switch (error) {
     case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:

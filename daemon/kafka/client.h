@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "daemon/kafka/position.h"
 #include "lib/base/status.h"
 #include "lib/config/settings.h"
 
@@ -79,6 +80,8 @@ class Client {
   Deliveries deliveries_;
   Owned<rd_kafka_t, rd_kafka_destroy> handle_;
 };
+
+PartitionList PartitionListOf(const Positions& positions);
 
 // What an error about one topic means, and the way out.
 absl::Status TopicError(std::string_view topic, rd_kafka_resp_err_t error);

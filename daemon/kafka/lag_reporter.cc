@@ -30,11 +30,7 @@ void LagReporter::Report(const Positions& positions) {
   client_->Poll();
   TakeAnswer();
   if (refused_ || awaits_answer_ || positions.empty() || positions == sent_) return;
-  const PartitionList list(rd_kafka_topic_partition_list_new(0));
-  for (const auto& [where, offset] : positions) {
-    rd_kafka_topic_partition_list_add(list.get(), where.topic.c_str(), where.partition)->offset =
-        offset;
-  }
+  const PartitionList list = PartitionListOf(positions);
   // An admin request, because a client cannot close while an ordinary commit awaits its
   // coordinator.
   const Owned<rd_kafka_AlterConsumerGroupOffsets_t, rd_kafka_AlterConsumerGroupOffsets_destroy>

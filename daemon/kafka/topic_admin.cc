@@ -69,11 +69,7 @@ absl::StatusOr<TopicConfig> DescribeTopic(Client& client, const std::string& nam
 }
 
 absl::Status DeleteRecordsBefore(Client& client, const Positions& positions) {
-  const PartitionList list(rd_kafka_topic_partition_list_new(0));
-  for (const auto& [where, offset] : positions) {
-    rd_kafka_topic_partition_list_add(list.get(), where.topic.c_str(), where.partition)->offset =
-        offset;
-  }
+  const PartitionList list = PartitionListOf(positions);
   const Owned<rd_kafka_DeleteRecords_t, rd_kafka_DeleteRecords_destroy> request(
       rd_kafka_DeleteRecords_new(list.get()));
   const auto send = [&](auto* options, auto* queue) {
